@@ -1,0 +1,1 @@
+"""The 2018 study: query strategies, oracles and their loop."""

@@ -1,0 +1,20 @@
+"""The error that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message names the cause and stands alone."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the nearest as a suggestion.
+
+    >>> str(unknown("parameter", "budgte", ["budget", "window"]))
+    "Unknown parameter 'budgte'. Did you mean 'budget'?"
+    """
+    names = sorted(known)
+    nearest = get_close_matches(name.lower(), names, n=1)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names[:60])}."
+    return InputError(f"Unknown {kind} {name!r}. {hint}")

@@ -1,0 +1,1 @@
+"""Counts to probabilities: selection, learners, calibration and the window."""

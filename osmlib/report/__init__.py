@@ -1,0 +1,1 @@
+"""Figures, tables, the book and the command line."""

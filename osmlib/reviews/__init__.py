@@ -1,0 +1,1 @@
+"""Files to reviews: reading, the papers' corpora, schedules and the simulator."""

@@ -1,0 +1,1 @@
+"""Grids of runs: parallel execution, the result store and the recordings."""

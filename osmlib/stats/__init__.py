@@ -1,0 +1,1 @@
+"""Rank tests, intervals and the papers' claims."""

@@ -1,0 +1,1 @@
+"""Reviews to weeks of n-gram counts: normalising, encoding and storage."""
