@@ -1,8 +1,15 @@
 """How review files are read."""
 
-from typing import Literal
+import io
+import re
+from typing import Any, Literal
 
-from osmlib.settings.base import Group
+from pydantic import Field, field_validator
+
+from osmlib.settings.base import Group, from_text
+
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_RANGE = re.compile(rf"\(?({_NUMBER})\s*(?:-|–|to|\.\.|,|:)\s*({_NUMBER})\)?")
 
 
 class ReadSettings(Group):
@@ -12,9 +19,57 @@ class ReadSettings(Group):
     """The column with the date, if its name is unusual."""
     stars_column: str | None = None
     """The column with the rating or the sentiment label, if its name is unusual."""
-    text_column: str | None = None
-    """The column with the review's text, if its name is unusual."""
+    text_column: str | tuple[str, ...] | None = None
+    """The column with the review's text, if its name is unusual, or a list of columns to join."""
     category_column: str | None = None
     """The column with the category, if its name is unusual."""
-    date_order: Literal["dmy", "mdy"] | None = None
-    """Whether dates such as 01/02/2024 start with the day (dmy) or the month (mdy)."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """Whether dates such as 01/02/24 start with the day (dmy), the month (mdy) or the year (ymd)."""
+    scale: tuple[float, float] | None = None
+    """The lowest and the highest rating, such as 1-10, if ratings are not 1 to 5 stars."""
+    sheet: str | None = None
+    """The name of the worksheet to read, if several hold reviews."""
+    encoding: str | None = None
+    """The encoding of text files, such as cp1250, if the detected one is wrong."""
+    max_dropped: float = Field(default=0.5, ge=0, le=1)
+    """Reading stops if more than this share of the rows lacks a usable date, rating or text."""
+
+    @field_validator("date_column", "stars_column", "text_column", "category_column", "sheet", mode="before")
+    @classmethod
+    def _read_name(cls, value: Any) -> Any:
+        # A sheet called 2024 arrives as a number.
+        return str(value) if isinstance(value, int) else from_text(value) or None
+
+    @field_validator("date_order", mode="before")
+    @classmethod
+    def _read_order(cls, value: Any) -> Any:
+        return value.lower() if isinstance(value, str) else value
+
+    @field_validator("scale", mode="before")
+    @classmethod
+    def _read_scale(cls, value: Any) -> Any:
+        value = from_text(value)
+        if not isinstance(value, str | int | float):
+            return value
+        text = str(value).strip()
+        if re.fullmatch(_NUMBER, text):
+            return 1, text
+        if ends := _RANGE.fullmatch(text):
+            return ends.groups()
+        raise ValueError("give the lowest and the highest rating, such as 1-10")
+
+    @field_validator("scale")
+    @classmethod
+    def _check_scale(cls, scale: tuple[float, float] | None) -> tuple[float, float] | None:
+        if scale and scale[0] >= scale[1]:
+            raise ValueError("the lowest rating must be below the highest, as in 1-10")
+        return scale
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+        except LookupError:
+            raise ValueError("no text encoding has that name") from None
+        return encoding

@@ -1,0 +1,201 @@
+"""Finding the date, the rating and the text among a table's columns."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+from osmlib.errors import InputError, unknown
+from osmlib.reviews.dates import looks_like_date
+from osmlib.reviews.ratings import looks_like_rating
+from osmlib.settings.reading import ReadSettings
+
+# The usual names of each role, without case or punctuation. An earlier line wins over a later one, and the names
+# on one line are equally plausible.
+_NAMES = {
+    "date": [
+        "unixreviewtime",
+        "reviewdate datereview dateofreview reviewdatetime reviewtimestamp reviewedat reviewdatetimeutc",
+        "reviewtime reviewcreated reviewcreatedat reviewcreatedutc reviewsubmitdateandtime",
+        "publishedatdate isodate",
+        "date datetime timestamp at datum fecha",
+        "publisheddate datepublished publishedat published publishtime publicationdate dateposted postedat posted",
+        "createdat created createddate datecreated createtime creationdate timestampcreated createdutc createdon",
+        "submissiontime submittedat submitted submissiondate datesubmitted",
+        "time day data",
+        "updated updatedat updatetime lastmodified",
+    ],
+    "stars": [
+        "reviewrating reviewstars reviewscore reviewerscore reviewstar",
+        "stars star starrating rating overall overallrating ratingoverall ratingvalue imrating sterne bewertung",
+        "score ratings rate overallscore userrating note puntuacion valoracion nota voto",
+        "sentiment sentimentlabel label polarity",
+        "votedup",
+    ],
+    "text": [
+        "reviewtext reviewbody reviewcontent textreview reviewcommentmessage fulltext",
+        "text content body review comment comments reviews feedback texte texto testo",
+        "kommentar commentaire comentario commento avis rezension message snippet tweet",
+        "description",
+    ],
+    "category": ["category kategorie categorie categoria", "productcategory", "maincategory", "categoryname"],
+    "reviewer": ["reviewerid", "userid customerid authorid consumerid", "username reviewer reviewername author user"],
+    "product": ["asin", "productid businessid appid listingid placeid hotelid", "parentasin product producthandle"],
+}
+_RANKS = {role: {name: rank for rank, line in enumerate(_NAMES[role]) for name in line.split()} for role in _NAMES}
+# Failing a usual name, one of these words inside a name will do if the column's values fit.
+_TELLING_WORDS = {
+    "date": {"date", "time", "timestamp", "datetime", "created", "published", "posted", "submitted", "datum"},
+    "stars": {"rating", "stars", "star", "score", "sentiment"},
+    "text": {"text", "review", "comment", "comments", "content", "body", "feedback"},
+}
+# Words that mark a column as being about something other than the review itself.
+_ASIDE = re.compile(
+    r"\b(repl(y|ies|ied)|responses?|answer|owner|developer|title|summary|headline|id|url|link|count|total|average"
+    r"|avg|helpful\w*|votes|length|language|name|status|type|version|stay\w*|visit\w*|order|birth|scraped|crawled)\b"
+)
+_WRAPPERS = {"label", "value", "date", "numberlong", "seconds", "text", "rendered", "overall"}
+# Sites that ask two questions keep a review in two columns.
+_TEXT_PAIRS = [
+    ("positivereview", "negativereview"),
+    ("reviewpositive", "reviewnegative"),
+    ("likedtext", "dislikedtext"),
+    ("liked", "disliked"),
+    ("pros", "cons"),
+]
+_REQUIRED = {"date": "date", "stars": "rating", "text": "text"}
+_NESTED, _TELLING = 100, 200  # Ranks behind every usual name.
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The column that plays each role. The text can be spread over several."""
+
+    date: str
+    stars: str
+    text: tuple[str, ...]
+    category: str | None = None
+    reviewer: str | None = None
+    product: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        named = [self.date, self.stars, *self.text, self.category, self.reviewer, self.product]
+        return list(dict.fromkeys(name for name in named if name is not None))
+
+    def __str__(self) -> str:
+        category = f", category in {self.category!r}" if self.category else ""
+        return f"date in {self.date!r}, rating in {self.stars!r}, text in {_listed(self.text, ' and ')}{category}"
+
+
+def roles_named(names: Iterable[str], settings: ReadSettings) -> int:
+    """How many of date, rating and text these names promise. It tells a header from a title or a row of data."""
+    short = [name for name in names if len(name) <= 200]
+    keys = set(map(_key, short))
+    found = 0
+    for role in _REQUIRED:
+        given = _given(role, settings)
+        if given:
+            found += _key(given[0]) in keys
+        else:
+            found += any(_rank(role, name) is not None for name in short) or (role == "text" and bool(_pair(short)))
+    return found
+
+
+def find_layout(sample: pl.DataFrame, settings: ReadSettings) -> Layout:
+    """Choose the columns from their names and the first rows' values."""
+    chosen = {role: _choose(role, sample, settings) for role in _NAMES}
+    if missing := [role for role in _REQUIRED if not chosen[role]]:
+        more = ", …" if sample.width > 40 else ""
+        raise InputError(
+            f"No {' or '.join(_REQUIRED[role] for role in missing)} column was found among "
+            f"{_listed(sample.columns[:40])}{more}. The file needs a row of column names; "
+            f"name unusual ones with {' and '.join(f'{role}_column' for role in missing)}."
+        )
+    text = chosen.pop("text")
+    return Layout(text=tuple(text), **{role: names[0] for role, names in chosen.items() if names})
+
+
+def _choose(role: str, sample: pl.DataFrame, settings: ReadSettings) -> list[str]:
+    if given := _given(role, settings):
+        return [_column_called(name, sample.columns) for name in given]
+    ranks = {name: rank for name in sample.columns if (rank := _rank(role, name)) is not None}
+    if role not in _REQUIRED:
+        return sorted(ranks, key=ranks.__getitem__)[:1]
+    fitting = {name: rank for name, rank in ranks.items() if _fits(role, sample[name])}
+    if role == "text" and min(fitting.values(), default=_TELLING) >= _NESTED and (pair := _pair(sample.columns)):
+        return pair
+    # A well-named column with unusable values is still chosen, so that the account can say what is wrong with them.
+    usual = {name: rank for name, rank in ranks.items() if rank < _TELLING}
+    candidates = {name: rank for name, rank in fitting.items() if name in usual} or fitting or usual
+    if role == "text" and usual and not usual.keys() & fitting.keys():
+        candidates = {name: rank for name, rank in usual.items() if not sample[name].count()} or candidates
+    best = [name for name, rank in candidates.items() if rank == min(candidates.values())]
+    if any(not sample[name].equals(sample[best[0]]) for name in best[1:]):
+        raise InputError(
+            f"The columns {_listed(best, ' and ')} could each be the {_REQUIRED[role]}. Choose with {role}_column."
+        )
+    return best[:1]
+
+
+def _given(role: str, settings: ReadSettings) -> tuple[str, ...]:
+    given = getattr(settings, f"{role}_column", None) or ()
+    return (given,) if isinstance(given, str) else given
+
+
+def _column_called(name: str, columns: list[str]) -> str:
+    matches = [name] if name in columns else [column for column in columns if _key(column) == _key(name)]
+    if not matches:
+        raise unknown("column", name, columns)
+    return matches[0]
+
+
+@lru_cache(maxsize=4096)
+def _rank(role: str, name: str) -> int | None:
+    """How usual `name` is for the role: lower is likelier, and None rules it out."""
+    ranks = _RANKS[role]
+    plain = re.sub(r"\s*[(\[].*[)\]]", "", name)  # "Rating (1-5)", "Date [UTC]"
+    if _key(plain) in ranks:
+        return ranks[_key(plain)]
+    words = _words(plain)
+    if role not in _REQUIRED or _ASIDE.search(" ".join(words)):
+        return None
+    steps = [_key(step) for step in re.split(r"[./]", plain)]
+    # Some APIs wrap each value: {"rating": {"value": 5}}, {"date": {"$date": "2024-01-31"}}.
+    if steps[0] in ranks and _WRAPPERS.issuperset(steps[1:]):
+        return ranks[steps[0]]
+    if steps[-1] in ranks and steps[-1] != "label":
+        return ranks[steps[-1]] + (0 if steps[-2] in ("review", "reviews", "attributes") else _NESTED)
+    return _TELLING if len(words) <= 6 and _TELLING_WORDS[role].intersection(words) else None
+
+
+def _fits(role: str, values: pl.Series) -> bool:
+    values = values.drop_nulls()
+    if values.is_empty():
+        return False
+    if role == "text":
+        fit = values.dtype == pl.String and values.str.contains(r"[^\d\s.,:/+-]").mean()
+    else:
+        fit = (looks_like_date if role == "date" else looks_like_rating)(values).mean()
+    return isinstance(fit, float) and fit >= 0.5
+
+
+def _pair(names: list[str]) -> list[str]:
+    by_key = {_key(name): name for name in names}
+    return next(([by_key[a], by_key[b]] for a, b in _TEXT_PAIRS if a in by_key and b in by_key), [])
+
+
+def _words(name: str) -> list[str]:
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unaccented).lower())
+
+
+def _key(name: str) -> str:
+    return "".join(_words(name))
+
+
+def _listed(names: Iterable[str], separator: str = ", ") -> str:
+    return separator.join(repr(name[:40]) for name in names)
