@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import polars as pl
@@ -26,7 +26,7 @@ from osmlib.settings.reading import ReadSettings
 
 __all__ = ["Source", "read_batches", "read_reviews", "source_files"]
 
-Source = Locations | pd.DataFrame
+Source: TypeAlias = Locations | pd.DataFrame
 
 log = logging.getLogger("osmlib")
 
