@@ -9,7 +9,7 @@ from functools import lru_cache
 import polars as pl
 
 from osmlib.errors import InputError, unknown
-from osmlib.reviews.dates import looks_like_date
+from osmlib.reviews.dates import looks_like_date, same_days
 from osmlib.reviews.ratings import looks_like_rating
 from osmlib.settings.reading import ReadSettings
 
@@ -17,8 +17,8 @@ from osmlib.settings.reading import ReadSettings
 # on one line are equally plausible.
 _NAMES = {
     "date": [
-        "unixreviewtime",
-        "reviewdate datereview dateofreview reviewdatetime reviewtimestamp reviewedat reviewdatetimeutc",
+        "unixreviewtime reviewtimestamp",
+        "reviewdate datereview dateofreview reviewdatetime reviewedat reviewdatetimeutc",
         "reviewtime reviewcreated reviewcreatedat reviewcreatedutc reviewsubmitdateandtime",
         "publishedatdate isodate",
         "date datetime timestamp at datum fecha",
@@ -130,15 +130,15 @@ def _choose(role: str, sample: pl.DataFrame, settings: ReadSettings) -> list[str
         return pair
     # A well-named column with unusable values is still chosen, so that the account can say what is wrong with them.
     usual = {name: rank for name, rank in ranks.items() if rank < _TELLING}
-    candidates = {name: rank for name, rank in fitting.items() if name in usual} or fitting or usual
-    if role == "text" and usual and not usual.keys() & fitting.keys():
-        candidates = {name: rank for name, rank in usual.items() if not sample[name].count()} or candidates
+    empty = {name: rank for name, rank in usual.items() if not sample[name].count()}
+    candidates = {name: rank for name, rank in fitting.items() if name in usual} or empty or fitting or usual
     best = [name for name, rank in candidates.items() if rank == min(candidates.values())]
-    if any(not sample[name].equals(sample[best[0]]) for name in best[1:]):
+    agree = same_days if role == "date" else pl.Series.equals
+    if not all(agree(sample[name], sample[best[0]]) for name in best[1:]):
         raise InputError(
             f"The columns {_listed(best, ' and ')} could each be the {_REQUIRED[role]}. Choose with {role}_column."
         )
-    return best[:1]
+    return sorted(best, key=lambda name: -sample[name].n_unique())[:1]  # A time says more than its day.
 
 
 def _given(role: str, settings: ReadSettings) -> tuple[str, ...]:

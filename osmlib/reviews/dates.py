@@ -35,7 +35,7 @@ _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "ps
 
 _CLOCK = (
     r"t?(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?<fraction>[.,][0-9]+)?)?"
-    r"\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?<zone>[a-z]{1,4}\b)?"
+    r"\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?<zone>[a-z]+)?"
     r"\s*(?:(?<sign>[+-])(?<east>[0-9]{1,2}):?(?<east_minutes>[0-9]{2})?)?"
 )
 _MONTH = rf"(?<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
@@ -80,11 +80,8 @@ class DateReader:
         if self.declared:
             return self.declared
         example = numbers["value"][0]
-        short_years = numbers.filter(pl.col("short_year"))["c"]
-        if (
-            short_years.len()
-            > 2 * short_years.is_between(date.today().year % 100 + 1, _FIRST_OLD_YEAR - 1).not_().sum()
-        ):
+        in_future = numbers["c"].is_between(date.today().year % 100 + 1, _FIRST_OLD_YEAR - 1)
+        if 2 * in_future.sum() > in_future.len():
             raise InputError(f"Dates such as {example!r} would lie in the future. Set date_order to ymd, dmy or mdy.")
         self.proven |= _proven(numbers)
         open_dates = numbers.filter(pl.col("a") != pl.col("b"), pl.max_horizontal("a", "b") <= 12)["value"]
@@ -110,6 +107,15 @@ class DateReader:
 def looks_like_date(values: pl.Series) -> pl.Series:
     """Which values are dates, whatever the order of day and month."""
     return _moments(values, lambda _: "dmy").is_not_null() | _moments(values, lambda _: "mdy").is_not_null()
+
+
+def same_days(one: pl.Series, other: pl.Series) -> bool:
+    """Whether two columns spell the same days, in either order of day and month."""
+
+    def days(values: pl.Series, order: str) -> pl.Series:
+        return _moments(values, lambda _: order).dt.date()
+
+    return any(days(one, order).equals(days(other, order)) for order in ("dmy", "mdy"))
 
 
 def orders_proven(values: pl.Series) -> set[str]:
@@ -203,9 +209,7 @@ def _midnights(days: pl.Series, order_of: Callable[[pl.DataFrame], str]) -> pl.S
         value.str.extract_groups(_THREE_NUMBERS).struct.unnest(),
     )
     open_order = pl.col("year").is_null() & pl.col("c").is_not_null()
-    numbers = parts.filter(open_order).select(
-        value, pl.col("a", "b", "c").cast(pl.Int32), short_year=pl.col("c").str.len_chars() == 2
-    )
+    numbers = parts.filter(open_order).select(value, pl.col("a", "b", "c").cast(pl.Int32))
     if numbers.height:
         place = dict(zip(order_of(numbers), "abc", strict=True))
         parts = parts.with_columns(pl.coalesce(part, place[part[0]]) for part in ("year", "month", "day"))

@@ -91,10 +91,13 @@ class RatingReader:
         """The columns `stars`, null where there are none, and `stray`, true for a number outside the scale."""
         rows = _parsed(values)
         low, high = self.scale or (1, 5)
-        self._check_tops(rows, high)
+        other_tops = (rows["top"] != high).fill_null(False)
+        if other_tops.sum() > STRAY_SHARE * rows.height:
+            cell, top = rows.filter(other_tops).select("cell", "top").row(0)
+            raise InputError(f"Ratings such as {cell!r} are not out of {high:g}. Set scale, for example to 1-{top:g}.")
         value = rows["value"]
         # Sites that allow half stars start at a half.
-        stray = ~value.is_between(0.5 if low == 1 else low, high).fill_null(True)
+        stray = other_tops | ~value.is_between(0.5 if (low, high) == (1, 5) else low, high).fill_null(True)
         exact = 1 + 4 * (value - low) / (high - low)
         whole = (exact.round(9) + 0.5).floor().clip(1, 5)
         self.numbers += value.count()
@@ -105,13 +108,6 @@ class RatingReader:
         self.lowest, self.highest = min([self.lowest, *ends]), max([self.highest, *ends])
         stars = pl.when(stray).then(None).otherwise(pl.coalesce(whole.cast(pl.Int8), rows["label"]))
         return pl.select(stars=stars, stray=stray)
-
-    def _check_tops(self, rows: pl.DataFrame, high: float) -> None:
-        others = rows.filter(pl.col("top") != high)
-        if others.height > STRAY_SHARE * rows.height:
-            cell, top = others.select("cell", "top").row(0)
-            raise InputError(f"Ratings such as {cell!r} are not out of {high:g}. Set scale, for example to 1-{top:g}.")
-        rows[(rows["top"] != high).fill_null(False).arg_true(), "value"] = None
 
     def check_scale(self, finished: bool) -> None:
         """Stop if the numbers so far, or of the finished column, are not stars."""

@@ -34,6 +34,8 @@ log = logging.getLogger("osmlib")
 _MISSING = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "null", "<NA>", "NaT", r"\N", "#N/A", "#NAME?", "#VALUE!"]
 # What Booking.com's data holds for the half of a review that was left empty.
 _EMPTY_HALVES = ["No Positive", "No Negative"]
+# With no usable row among so many, the rest of a large file is not worth waiting for.
+_HOPELESS_ROWS = 100_000
 _ADVICE = {
     "no date": "date_column",
     "unreadable date": "date_column or date_order",
@@ -76,7 +78,9 @@ def read_batches(source: Source, settings: ReadSettings, account: Account) -> It
             yield from reading.batches(part)
         except InputError as error:
             raise InputError(f"{part.name}: {error}") from None
-    reading.check_losses()
+    if fault := reading.fault():
+        others = f" and {len(reading.parts) - 1} more" if len(reading.parts) > 1 else ""
+        raise InputError(f"{reading.parts[0].name}{others}: {fault}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +134,8 @@ class _Reading:
                 ratings.check_scale(finished=False)
                 if reviews.height:
                     yield reviews
+                elif self.losses.total() == self.rows >= _HOPELESS_ROWS and self.settings.max_dropped < 1:
+                    raise InputError(f"Reading stopped early. {self.fault()}")
             ratings.check_scale(finished=True)
         found = filter(None, [table.format, str(layout), str(dates), str(ratings)])
         self.account.recognised.append(f"{part.name}: {'; '.join(found)}.")
@@ -173,17 +179,18 @@ class _Reading:
         self.examples.setdefault(reason, f"first at line {lost['line'][0]} of {lost['file'][0]}{value}")
         return rows.filter(~mask)
 
-    def check_losses(self) -> None:
-        name = self.parts[0].name + (f" and {len(self.parts) - 1} more" if len(self.parts) > 1 else "")
-        if not self.rows:
-            raise InputError(f"{name}: There are column names but no rows.")
+    def fault(self) -> str | None:
+        """What is wrong, if too few of the rows so far are usable."""
         lost = self.losses.total()
-        if lost == self.rows or lost > self.settings.max_dropped * self.rows:
-            reasons = [f"{reason}: {rows:,} ({self.examples[reason]})" for reason, rows in self.losses.most_common()]
-            option = _ADVICE.get(self.losses.most_common(1)[0][0])
-            advice = f" If the file is sound, set {option}." if option else ""
-            advice += " To go on with the other rows, set max_dropped to 1." if lost < self.rows else ""
-            raise InputError(f"{name}: {lost:,} of {self.rows:,} rows are unusable; {'; '.join(reasons)}.{advice}")
+        if not self.rows:
+            return "There are column names but no rows."
+        if lost < self.rows and lost <= self.settings.max_dropped * self.rows:
+            return None
+        reasons = [f"{reason}: {rows:,} ({self.examples[reason]})" for reason, rows in self.losses.most_common()]
+        option = _ADVICE.get(self.losses.most_common(1)[0][0])
+        advice = f" Check the file, or set {option}." if option else ""
+        advice += " To go on with any other rows, set max_dropped to 1." if self.settings.max_dropped < 1 else ""
+        return f"{lost:,} of {self.rows:,} rows are unusable; {'; '.join(reasons)}.{advice}"
 
 
 def _cells(raw: pl.DataFrame, layout: Layout, part: _Part, typed: bool) -> pl.DataFrame:

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import re
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from operator import itemgetter
 from typing import TextIO
@@ -20,58 +22,69 @@ from osmlib.settings.reading import ReadSettings
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "vertical bars", " ": "spaces"}
 
 
+# A record's first line number, its lines, and its cells, or None if its quoting is broken.
+_Record = tuple[int, list[str], list[str] | None]
+
+
 @dataclass(frozen=True)
-class _Dialect:
+class _Form:
+    """How a file is written: its separator, its header, the lines up to the header's end, and its escape."""
+
     separator: str
+    header: list[str]
+    skipped: int
     escape: str | None = None
 
-    def reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
+    def reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
         return csv.reader(lines, delimiter=self.separator, escapechar=self.escape, skipinitialspace=True, strict=strict)
 
 
 def delimited_table(text: TextIO, head: str, encoding: str, settings: ReadSettings) -> Table:
     """Open a file of separated values whose first characters are `head`."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
-    separator, header, skipped = max(
-        (_header(head, separator, settings) for separator in _SEPARATORS), key=itemgetter(0)
-    )[1:]
-    body = io.StringIO(head).readlines()[skipped:]
-
-    def fit(form: tuple[_Dialect, list[str]]) -> int:
-        return sum(size for _, size, cells in _records(iter(body), form[0]) if cells and len(cells) == len(form[1]))
-
-    # R's write.table and MySQL escape quotes with a backslash, and R gives its row names no header.
-    forms = [(_Dialect(separator, escape), header) for escape in ([None, "\\"] if '\\"' in head else [None])]
-    if text_is_quoted := head.startswith('"'):
-        forms += [(dialect, ["", *header]) for dialect, _ in forms if text_is_quoted and _has_row_names(body, dialect)]
-    dialect, header = max(forms, key=fit) if len(forms) > 1 else forms[0]
-    names = distinct_names(header)
-    first = (cells for _, _, cells in _records(iter(body), dialect) if cells and any(cells))
-    sample = [(cells + [""] * len(names))[: len(names)] for cells in islice(first, SAMPLE_ROWS)]
+    lines = io.StringIO(head + "\n").readlines()
+    form = _form(lines, settings)
+    names = distinct_names(form.header)
+    filled = (cells for _, _, cells in _records(lines, form) if cells and any(cells))
+    sample = [_padded(cells, len(names)) for cells in islice(filled, SAMPLE_ROWS)]
 
     def batches(layout: Layout) -> Iterator[pl.DataFrame]:
-        rows = _rows(islice(lines_of(text), skipped, None), skipped, dialect, names, layout)
-        return batched(layout.columns, rows)
+        return batched(layout.columns, _rows(lines_of(text), form, names, layout))
 
-    return Table(f"{encoding} text separated by {_SEPARATORS[separator]}", frame_of(names, sample), batches)
+    return Table(f"{encoding} text separated by {_SEPARATORS[form.separator]}", frame_of(names, sample), batches)
 
 
-def _header(head: str, separator: str, settings: ReadSettings) -> tuple[tuple[int, ...], str, list[str], int]:
-    """The best header that this separator gives: its merit, the separator, its cells and its last line."""
-    reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
+def _form(lines: list[str], settings: ReadSettings) -> _Form:
+    """The form that gives the best header and then the most rows of its width."""
+    _, plain = max((_header(lines, separator, settings) for separator in _SEPARATORS), key=itemgetter(0))
+    forms = [plain]
+    # R's write.table escapes quotes with a backslash, as MySQL does, and gives its row numbers no header.
+    if any('\\"' in line for line in lines):
+        forms.append(replace(plain, escape="\\"))
+    first_row = "".join(lines[plain.skipped :][:1]).rstrip()
+    if re.match(r'"?\d+"?' + re.escape(plain.separator), first_row) and not first_row.endswith(plain.separator):
+        forms += [replace(form, header=["", *form.header]) for form in forms if lines[0].startswith('"')]
+
+    def fit(form: _Form) -> int:
+        whole = (record for _, record, cells in _records(lines, form) if cells and len(cells) == len(form.header))
+        return sum(map(len, whole))
+
+    return max(forms, key=fit) if len(forms) > 1 else plain
+
+
+def _header(lines: list[str], separator: str, settings: ReadSettings) -> tuple[tuple[int, ...], _Form]:
+    """The best header that this separator gives, after its merit."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = [(cells, reader.line_num) for cells in islice(reader, HEADER_ROWS)]
     index, (roles, width) = find_header([cells for cells, _ in rows], settings)
-    if separator == " ":  # Any sentence splits at spaces, so they count only around quoted names, as R writes them.
-        roles, width = (roles, 0) if head.startswith('"') and index == 0 else (0, 0)
-    return (roles, -index if roles else 0, width), separator, *rows[index]
+    if separator == " ":  # Any sentence splits at spaces, so they count only between quoted names, as R writes them.
+        roles, width = (roles, 0) if '" "' in lines[0] and index == 0 else (0, 0)
+    return (roles, -index if roles else 0, width), _Form(separator, *rows[index])
 
 
-def _has_row_names(body: list[str], dialect: _Dialect) -> bool:
-    return bool(body) and body[0].partition(dialect.separator)[0].strip('"').isdigit()
-
-
-def _records(lines: Iterator[str], dialect: _Dialect) -> Iterator[tuple[list[str], int, list[str] | None]]:
-    """Each record's lines, size and cells. A broken quote costs its own line, whose cells are None."""
+def _records(source: Iterable[str], form: _Form) -> Iterator[_Record]:
+    """The records below the header. A broken quote costs its own line, and the lines it swallowed are read again."""
+    lines, number, failed_at = islice(source, form.skipped, None), form.skipped + 1, 0
     again: deque[str] = deque()
     held: list[str] = []
 
@@ -82,52 +95,64 @@ def _records(lines: Iterator[str], dialect: _Dialect) -> Iterator[tuple[list[str
 
     while True:
         try:
-            for cells in dialect.reader(feed(), strict=True):
-                record, held = held, []
-                yield record, len(record[0]) if len(record) == 1 else sum(map(len, record)), cells
-            return
-        except csv.Error:
-            record, held = held, []
-            again.extendleft(reversed(record[1:]))
-            yield record[:1], len(record[0]), None
+            for cells in form.reader(feed(), strict=True):
+                if len(held) > 1 and _are_rows(held, form):
+                    break
+                yield number, held, cells
+                number, held = number + len(held), []
+            else:
+                return
+        except csv.Error as error:
+            if "end of data" in str(error) and not held[-1].endswith("\n") and not _are_rows(held, form):
+                raise cut_off(number) from None
+        # Reading the same lines over and over, up to the same fault, would take quadratic time.
+        broken = len(held) if number + len(held) == failed_at else 1
+        failed_at = number + len(held)
+        again.extendleft(reversed(held[broken:]))
+        yield from ((number + offset, [line], None) for offset, line in enumerate(held[:broken]))
+        number, held = number + broken, []
 
 
-def _rows(lines: Iterator[str], line: int, dialect: _Dialect, names: list[str], layout: Layout) -> Iterator[Row]:
+def _are_rows(lines: list[str], form: _Form) -> bool:
+    """Whether each line is a whole row of a TSV file without quoting, where a quote is just a character."""
+    return form.separator == "\t" and all(line.count("\t") == len(form.header) - 1 for line in lines)
+
+
+def _rows(lines: Iterable[str], form: _Form, names: list[str], layout: Layout) -> Iterator[Row]:
     width, pick = len(names), itemgetter(*(names.index(name) for name in layout.columns))
-    text_is_last = names[-1] in layout.text
-    broken_at, ragged, record = 0, 0, ["\n"]
-    for record, size, cells in _records(lines, dialect):
-        start, line = line + 1, line + len(record)
-        if cells is not None and len(cells) == width:
-            if cells[0].strip() or any(map(str.strip, cells)):
-                broken_at = 0
-                yield start, size, pick(cells)
-        elif cells is None or any(map(str.strip, cells)):
-            if cells is None or (not ragged and 1 < len(cells) < width):
-                broken_at = broken_at or start
-            ragged += 1
-            cells = _mended(record, cells, dialect, width, text_is_last)
-            yield start, size, cells and pick(cells)
-    if broken_at and not record[-1].endswith("\n") and _is_cut(record[-1], broken_at < line, dialect):
-        raise cut_off(broken_at)
+    all_whole = True
+    for number, record, cells in _records(lines, form):
+        if cells is not None and not any(map(str.strip, cells)):
+            continue
+        if cells is None or len(cells) != width:
+            if all_whole and cells and 1 < len(cells) < width and _is_stump(record[-1]):
+                raise cut_off(number)
+            all_whole = False
+            cells = _mended(record, cells, form, text_is_last=names[-1] in layout.text)
+        yield number, sum(map(len, record)), cells and pick(cells)
 
 
-def _is_cut(last_line: str, inside_cell: bool, dialect: _Dialect) -> bool:
-    """Whether an odd last line without a line end is the stump of a row, not a footer or a stray quote."""
-    if inside_cell or last_line.count('"') % 2:
-        return True
-    return '"' not in last_line and not last_line.lower().startswith(("total", "sum", "#"))
+def _is_stump(short_row: str) -> bool:
+    return not short_row.endswith("\n") and not re.match(r'"?(total|sum|average|#)', short_row, re.IGNORECASE)
 
 
-def _mended(
-    record: list[str], cells: list[str] | None, dialect: _Dialect, width: int, text_is_last: bool
-) -> list[str] | None:
+def _mended(record: list[str], cells: list[str] | None, form: _Form, text_is_last: bool) -> list[str] | None:
     """The cells of a row that was typed or written without regard to quoting, if only one reading fits."""
+    width = len(form.header)
     if cells is not None and not any(map(str.strip, cells[width:])):
-        return (cells + [""] * width)[:width]
+        return _padded(cells, width)
+    if len(record) > 1:
+        return None
     line = record[0].rstrip("\n")
-    plain = line.split(dialect.separator, width - 1 if text_is_last else -1)
-    if len(record) == 1 and len(plain) == width and not any(cell.count('"') % 2 for cell in plain[:-1] if text_is_last):
-        return plain
-    lenient = next(dialect.reader(iter([line]), strict=False))  # Allows a space after a closing quote.
-    return lenient if len(record) == 1 and len(lenient) == width and line.count('"') % 2 == 0 else None
+    # Spaces after a closing quote are only padding.
+    unpadded = re.sub(rf'" +(?={re.escape(form.separator)}|$)', '"', line)
+    with suppress(csv.Error):
+        if len(cells := next(form.reader([unpadded], strict=True), [])) == width:
+            return cells
+    plain = line.split(form.separator, width - 1 if text_is_last else -1)
+    splits_a_cell = form.separator != "\t" and any(cell.count('"') % 2 for cell in plain[:-1])
+    return plain if len(plain) == width and not splits_a_cell else None
+
+
+def _padded(cells: list[str], width: int) -> list[str]:
+    return (cells + [""] * width)[:width]

@@ -17,15 +17,24 @@ from osmlib.reviews.formats.table import cut_off, lines_of
 Value = tuple[int, int, Any]
 
 _CHUNK = 4_000_000
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+# Comment lines, and the fence around a file that was copied from a page.
+_REMARK = r"(?://|#|```).*"
+_JSON_START = re.compile(rf"(?:\s|{_REMARK}\n)*+(\{{|\[\s*[\[\]{{])")
+_BETWEEN_VALUES = re.compile(rf"(?:[\s,]+|{_REMARK}\n|```)*+")
+_NO_VALUE = re.compile(rf"\s*+(?:{_REMARK}\n?)?")
 _DECODER = json.JSONDecoder(strict=False)
 
 
+def is_json(head: str) -> bool:
+    return _JSON_START.match(head) is not None
+
+
 def is_json_lines(head: str) -> bool:
-    """Whether most of the first lines look like whole objects."""
-    lines = [line.rstrip() for line in head.split("\n") if line.strip()]
-    whole = sum(line.lstrip()[0] == "{" and line[-1] == "}" for line in lines)
-    return head.lstrip()[0] == "{" and lines[0].strip() != "{" and 2 * whole >= len(lines)
+    """Whether most of the first lines look like whole objects. One long line is a document."""
+    lines = [line.strip() for line in head.split("\n") if not _NO_VALUE.fullmatch(line)]
+    if lines[0] == "{" or lines[0][0] == "[" or (len(lines) == 1 and len(head) > 100_000):
+        return False
+    return 2 * sum(line[0] == "{" and line.endswith(("}", "},")) for line in lines) >= len(lines)
 
 
 def line_values(text: TextIO) -> Iterator[Value]:
@@ -33,7 +42,7 @@ def line_values(text: TextIO) -> Iterator[Value]:
         try:
             value = from_json(line, cache_strings="keys")
         except ValueError as error:
-            if line.isspace():
+            if _NO_VALUE.fullmatch(line):
                 continue
             if "recursion limit" in str(error):
                 raise _too_deep(number) from None

@@ -17,6 +17,7 @@ from osmlib.errors import InputError
 from osmlib.reviews import limits
 from osmlib.reviews.formats.delimited import delimited_table
 from osmlib.reviews.formats.json_records import json_table
+from osmlib.reviews.formats.json_values import is_json
 from osmlib.reviews.formats.table import Table
 from osmlib.reviews.formats.typed import parquet_table
 from osmlib.reviews.formats.workbook import workbook_table
@@ -78,7 +79,7 @@ def _table(file: IO[bytes], settings: ReadSettings) -> Table:
         raise InputError(f"This is a web page or XML, not a table of reviews. {_AGAIN}")
     if start.startswith("version https://git-lfs"):
         raise InputError("This is a Git LFS pointer, not the data. Run `git lfs pull` where it came from.")
-    if re.match(r"\s*(\{|\[\s*[\[\]{])", start):
+    if is_json(start):
         return json_table(text, start, settings)
     return delimited_table(text, start, encoding.upper().removesuffix("-SIG"), settings)
 

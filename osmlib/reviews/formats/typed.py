@@ -22,8 +22,11 @@ def parquet_table(file: IO[bytes]) -> Table:
         for batch in parquet.iter_batches(rows, columns=columns, use_threads=False):
             yield _flat(pa.Table.from_batches([batch]))
 
+    def batches(layout: Layout) -> Iterator[pl.DataFrame]:
+        return _numbered(frames(BATCH_ROWS, _holding(layout, parquet.schema_arrow.names)))
+
     sample = next(frames(SAMPLE_ROWS, None), _flat(parquet.schema_arrow.empty_table()))
-    return Table("Parquet", sample, lambda layout: _numbered(frames(BATCH_ROWS, layout.columns)), typed=True)
+    return Table("Parquet", sample, batches, typed=True)
 
 
 def dataframe_table(reviews: pd.DataFrame) -> Table:
@@ -39,14 +42,18 @@ def dataframe_table(reviews: pd.DataFrame) -> Table:
         return _flat(pa.table({name: _arrow(part[name]) for name in columns}))
 
     def batches(layout: Layout) -> Iterator[pl.DataFrame]:
-        tops = [name for name in names if any(c == name or c.startswith(f"{name}.") for c in layout.columns)]
-        return _numbered(
-            pl.concat([frame(start, BATCH_ROWS, tops), sample.select(layout.columns).clear()], how="diagonal_relaxed")
-            for start in range(0, len(reviews), BATCH_ROWS)
-        )
+        # A nested field of the sample can be absent from a later batch.
+        expected, columns = sample.select(layout.columns).clear(), _holding(layout, names)
+        frames = (frame(start, BATCH_ROWS, columns) for start in range(0, len(reviews), BATCH_ROWS))
+        return _numbered(pl.concat([batch, expected], how="diagonal_relaxed") for batch in frames)
 
     sample = frame(0, SAMPLE_ROWS, names)
     return Table("a table in memory", sample, batches, typed=True)
+
+
+def _holding(layout: Layout, names: list[str]) -> list[str]:
+    """The top-level columns that are, or hold, the layout's."""
+    return [name for name in names if any(f"{column}.".startswith(f"{name.strip()}.") for column in layout.columns)]
 
 
 def _arrow(column: pd.Series) -> pa.Array:

@@ -1,0 +1,82 @@
+import json
+
+import pandas as pd
+import pytest
+
+from osmlib import InputError, read_reviews
+
+DAY, OTHER_DAY, TEXT = "2024-01-31", "2023-05-20", "Sturdy and light"
+EXPORTS = {
+    "trustpilot": {"Review Created (UTC)": DAY, "Review Title": "Hi", "Review Content": TEXT, "Review Stars": 4},
+    "play console": {
+        "Review Submit Date and Time": DAY,
+        "Review Last Update Date and Time": OTHER_DAY,
+        "Star Rating": 4,
+        "Review Text": TEXT,
+        "Developer Reply Text": "Thanks",
+    },
+    "app store": {"attributes": {"rating": 4, "title": "Hi", "body": TEXT, "createdDate": DAY}, "type": "review"},
+    "app store feed": {"updated": {"label": DAY}, "im:rating": {"label": "4"}, "content": {"label": TEXT}},
+    "google business": {"starRating": "FOUR", "comment": TEXT, "createTime": DAY, "reviewReply": {"comment": "Thanks"}},
+    "google places": {"rating": 4, "text": {"text": TEXT, "languageCode": "en"}, "publishTime": DAY},
+    "maps scraper": {"text": TEXT, "publishAt": "a year ago", "publishedAtDate": DAY, "stars": 4, "rating": None},
+    "place and review": {"rating": 2.2, "reviews": 310, "review_text": TEXT, "review_rating": 4, "review_date": DAY},
+    "shopify": {"product_handle": "tent", "rating": 4, "body": TEXT, "reply": "Thanks", "created_at": DAY},
+    "flat nested": {"dateAdded": OTHER_DAY, "reviews.date": DAY, "reviews.rating": 4, "reviews.text": TEXT},
+    "schema.org": {"datePublished": DAY, "reviewBody": TEXT, "reviewRating": {"ratingValue": 4, "bestRating": 5}},
+    "mongo": {"date": {"$date": DAY}, "review": {"text": TEXT, "rating": 4}},
+    "survey": {"Submitted on": DAY, "Your rating (1-5)": 4, "Customer feedback": TEXT, "Date of stay": OTHER_DAY},
+    "review is the rating": {"DATE": DAY, "Time": "10:30", "Review": "4", "Stars": 4, "Comment": TEXT},
+    "day beside timestamp": {"date": DAY, "timestamp": 1706659200, "stars": 4, "text": TEXT},
+    "german": {"Datum": DAY, "Bewertung": 4, "Kommentar": TEXT},
+}
+
+
+@pytest.mark.parametrize("kind", ["json", "csv", "parquet", "frame"])
+@pytest.mark.parametrize("record", EXPORTS.values(), ids=EXPORTS)
+def test_exports_of_many_sites(record, kind, save):
+    source = save(json.dumps(record))
+    if kind == "csv":
+        pd.json_normalize([record]).to_csv(source, index=False)
+    elif kind == "parquet":
+        pd.DataFrame([record]).to_parquet(source)
+    elif kind == "frame":
+        source = pd.DataFrame([record])
+    assert read_reviews(source).values.tolist() == [[pd.Timestamp(DAY), 4, TEXT]]
+
+
+def test_a_review_in_two_halves_is_joined(save):
+    file = save(
+        "Review_Date,Average_Score,Negative_Review,Positive_Review,Reviewer_Score\n"
+        "8/13/2017,7.7,Thin walls,Good bed,7.5\n8/14/2017,7.7,No Negative,Fine view,10\n"
+    )
+    reviews = read_reviews(file, scale="2.5-10")
+    assert reviews[["stars", "text"]].values.tolist() == [[4, "Good bed\nThin walls"], [5, "Fine view"]]
+
+
+def test_equally_plausible_columns_name_the_option(save):
+    file = save(f"date,stars,text,comment\n{DAY},4,one,two\n")
+    with pytest.raises(InputError, match=r"reviews.csv: The columns 'text' and 'comment' .* text_column"):
+        read_reviews(file)
+    assert read_reviews(file, text_column="Comment").text.tolist() == ["two"]
+    assert read_reviews(file, text_column="[comment, text]").text.tolist() == ["two\none"]
+
+
+def test_unusual_names_are_given_as_options(save):
+    file = save(f"Export\nwhen;verdict;words;shelf\n{DAY};4;{TEXT};tents\n")
+    with pytest.raises(InputError, match=r"'when', 'verdict', 'words', 'shelf'.* date_column and stars_column"):
+        read_reviews(file)
+    reviews = read_reviews(
+        file, date_column="when", stars_column="verdict", text_column="words", category_column="shelf"
+    )
+    assert reviews.values.tolist() == [[pd.Timestamp(DAY), 4, TEXT, "tents"]]
+
+
+def test_a_misspelt_column_gets_a_suggestion(save):
+    with pytest.raises(InputError, match="Did you mean 'stars'"):
+        read_reviews(save(f"date,stars,text\n{DAY},4,fine\n"), stars_column="strs")
+
+
+def test_a_reply_never_stands_in_for_the_review(save):
+    with pytest.raises(InputError, match="No text column"):
+        read_reviews(save(f"date,stars,Review title,Owner reply text\n{DAY},4,Hi,Thanks\n"))
