@@ -1,0 +1,83 @@
+"""Oracles: who answers a query, when, and how well."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from osmlib.settings.parts import fresh, unfit
+from osmlib.settings.runs import RunSettings
+from osmlib.stream.counts import Rows
+from osmlib.stream.weeks import Labels, Week
+
+# A run's seed feeds separate generators, so that one part's draws never shift another's.
+STRATEGY_DRAWS, ORACLE_DRAWS, PRESENCE_DRAWS = 1, 2, 3
+
+
+@dataclass(frozen=True)
+class Query:
+    """The rows of a week that were asked about, and their true classes."""
+
+    week: Week
+    rows: Rows
+    truth: Labels
+    availability: float
+    seed: int
+
+    def draws(self, purpose: int = 0) -> NDArray[np.float64]:
+        """A uniform number for each row. It belongs to the review and the seed, so all strategies meet one oracle."""
+        return np.random.default_rng([self.seed, ORACLE_DRAWS, self.week.index, purpose]).random(len(self.week))[
+            self.rows
+        ]
+
+
+class Oracle(Protocol):
+    def answer(self, query: Query) -> tuple[ArrayLike, ArrayLike, ArrayLike]:
+        """The rows answered, their labels, and by how many weeks the answers are late (one number, or one each)."""
+
+
+class Presence:
+    """A two-state chain in continuous time, looked at once a day."""
+
+    def __init__(self, share: float, absence_days: float, rng: np.random.Generator) -> None:
+        self._share, self._rng = share, rng
+        self._memory = np.exp(-1 / (absence_days * share)) if share else 0.0
+        self._days = [bool(rng.random() < share)]
+
+    def on(self, days: NDArray[np.int64]) -> NDArray[np.bool_]:
+        while len(self._days) <= days.max():
+            chance = self._share + (self._days[-1] - self._share) * self._memory
+            self._days.append(bool(self._rng.random() < chance))
+        return np.array(self._days)[days]
+
+
+class SimulatedOracle:
+    """Algorithm 4 of the 2018 paper: it answers with probability `availability`.
+
+    It may also keep a calendar, be away in bursts, answer late or be wrong. The mean availability stays the same.
+    """
+
+    def __init__(self, settings: RunSettings) -> None:
+        self._settings = settings
+        self._at_work = np.array([day == "W" for day in settings.calendar])
+        self._chance_at_work = min(1.0, settings.availability / settings.share_at_work)
+        rng = np.random.default_rng([settings.seed, PRESENCE_DRAWS])
+        self._presence = Presence(self._chance_at_work, 7 * settings.absence, rng) if settings.absence else None
+
+    def answer(self, query: Query) -> tuple[Rows, Labels, int]:
+        week, labels = query.week, query.truth
+        days = 7 * week.index + (week.dates[query.rows] - np.datetime64(week.monday)) // np.timedelta64(1, "D")
+        present = self._presence.on(days) if self._presence else query.draws() < self._chance_at_work
+        answered = present & self._at_work[days % len(self._at_work)]
+        if error_rate := self._settings.error_rate:
+            draws = query.draws(purpose=1)
+            labels = (labels + (draws < error_rate) + (draws < error_rate / 2)) % 3
+        return query.rows[answered], labels[answered], self._settings.delay
+
+
+def make_oracle(settings: RunSettings) -> Oracle:
+    oracle = fresh("oracle", settings.oracle, {"simulated": SimulatedOracle}, settings)
+    if not hasattr(oracle, "answer"):
+        raise unfit("oracle", oracle, "answer(query)")
+    return oracle

@@ -1,0 +1,115 @@
+"""From a matrix of counts and its labels to probabilities: the papers' classifier, or one of scikit-learn's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import get_tags
+
+from osmlib.learning.calibration import platt, stratified_folds
+from osmlib.learning.past import Probabilities
+from osmlib.learning.sgd import one_against_rest
+from osmlib.learning.tfidf import Sparse, TfIdf
+from osmlib.settings.runs import LearnerSettings
+from osmlib.stream.weeks import Labels
+
+Classifier = Callable[[Any], Probabilities]
+FALLBACK = LogisticRegression(C=10, solver="newton-cg")
+
+
+def has_too_few(labels: Labels, settings: LearnerSettings) -> bool:
+    """Whether some class cannot fill the calibration folds."""
+    return bool(np.bincount(labels, minlength=3).min() < settings.folds)
+
+
+def class_frequencies(counts: NDArray) -> Probabilities:
+    """The classes' shares. While a class is unseen each gets one more, so that no probability is zero."""
+    counts = counts + (counts.min() == 0)
+    return counts / counts.sum()
+
+
+def fit_classifier(counts: csr_array, labels: Labels, settings: LearnerSettings, estimator: Any = None) -> Classifier:
+    """TF-IDF and then the estimator: by default the papers' SGD, or logistic regression where labels are too few."""
+    if not counts.nnz or len(np.unique(labels)) < 2:
+        return lambda counts: np.tile(class_frequencies(np.bincount(labels, minlength=3)), (counts.shape[0], 1))
+    if estimator is None and not has_too_few(labels, settings):
+        if settings.loss == "logistic":
+            return _uncalibrated(counts, labels, settings)
+        return calibrated(counts, labels, held_out_folds(labels, settings), settings)
+
+    tfidf = TfIdf.fit(counts)
+    estimator = FALLBACK if estimator is None else estimator
+    dense = not get_tags(estimator).input_tags.sparse
+
+    def features(counts: Sparse) -> Any:
+        return tfidf.transform(counts).toarray() if dense else tfidf.transform(counts)
+
+    if has_too_few(labels, settings) and not hasattr(estimator, "predict_proba"):
+        estimator = FALLBACK
+    classifier = fit_estimator(estimator, features(counts), labels, settings)
+    return lambda counts: classifier(features(counts))
+
+
+def fit_estimator(estimator: Any, features: Any, labels: Labels, settings: LearnerSettings) -> Classifier:
+    """Fit a seeded copy of a scikit-learn classifier. One without probabilities gets Platt scaling."""
+    estimator = clone(estimator)
+    unseeded = [
+        name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
+    ]
+    estimator.set_params(**dict.fromkeys(unseeded, settings.seed))
+    if not hasattr(estimator, "predict_proba"):
+        from sklearn.calibration import CalibratedClassifierCV
+
+        estimator = CalibratedClassifierCV(estimator, cv=settings.folds)
+    estimator.fit(features, labels)
+    return lambda features: for_all_classes(estimator.predict_proba(features), estimator.classes_, len(labels))
+
+
+def for_all_classes(probabilities: Probabilities, classes: NDArray, training_size: int) -> Probabilities:
+    """Columns in the order negative, neutral, positive. A class that training lacked gets the share of one label."""
+    unseen = 1 / (training_size + 3)
+    widened = np.full((len(probabilities), 3), unseen)
+    widened[:, classes] = probabilities * (1 - unseen * (3 - len(classes)))
+    return widened
+
+
+def held_out_folds(labels: Labels, settings: LearnerSettings) -> NDArray[np.bool_]:
+    return stratified_folds(labels, settings.folds) == np.arange(settings.folds)[:, np.newaxis]
+
+
+@dataclass(frozen=True)
+class _Sigmoids:
+    """Linear models on TF-IDF, three columns each. Each model's sigmoids are normalised, and the models averaged."""
+
+    tfidf: TfIdf
+    weights: NDArray[np.float64]
+    intercepts: NDArray[np.float64]
+
+    def __call__(self, counts: Sparse) -> Probabilities:
+        logits = (self.tfidf.times(counts, self.weights) + self.intercepts).T.copy()
+        sigmoids = (1 / (1 + np.exp(-logits.clip(-500, 500)))).reshape(len(logits) // 3, 3, -1)
+        return (sigmoids / sigmoids.sum(axis=1, keepdims=True)).mean(axis=0).T
+
+
+def calibrated(counts: csr_array, labels: Labels, held_out: NDArray[np.bool_], settings: LearnerSettings) -> Classifier:
+    """For each row of `held_out`, SGD on the other reviews and Platt scaling on these."""
+    tfidf = TfIdf.fit(counts)
+    features = tfidf.transform(counts)
+    fits = [one_against_rest(features[rows], labels[rows], settings) for rows in map(np.flatnonzero, ~held_out)]
+    weights = np.concatenate([weights for weights, _ in fits]).T.copy()
+    intercepts = np.concatenate([intercepts for _, intercepts in fits])
+    scores = (features @ weights + intercepts).T.reshape(len(fits), 3, -1)
+    slopes, offsets = (values.ravel() for values in platt(scores, labels, held_out))
+    weights *= slopes
+    return _Sigmoids(tfidf, weights, intercepts * slopes + offsets)
+
+
+def _uncalibrated(counts: csr_array, labels: Labels, settings: LearnerSettings) -> Classifier:
+    tfidf = TfIdf.fit(counts)
+    weights, intercepts = one_against_rest(tfidf.transform(counts), labels, settings)
+    return _Sigmoids(tfidf, weights.T.copy(), intercepts)

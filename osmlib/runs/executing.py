@@ -1,0 +1,90 @@
+"""Computes the runs that the store lacks, on this machine's cores or on a cluster."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import joblib
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from osmlib.errors import InputError
+from osmlib.runs.store import Store
+from osmlib.runs.study import set_up, unscored_weeks
+from osmlib.settings.executing import ExecutionSettings
+from osmlib.settings.runs import RunSettings
+from osmlib.stream.outline import Outline
+from osmlib.stream.weeks import Stream
+
+if TYPE_CHECKING:
+    from osmlib.learning.scoring import Tables
+
+
+def check(stream: Stream, runs: Sequence[RunSettings]) -> None:
+    """Refuse a stream that is too short, or a part that does not exist, before any run starts."""
+    for run in runs:
+        check_length(stream.outline, run)
+        set_up(stream, run)
+
+
+def check_length(outline: Outline, run: RunSettings) -> None:
+    if len(outline.class_counts) <= (unscored := unscored_weeks(outline, run)):
+        raise InputError(
+            f"The stream is too short to study ({outline.describe()}). "
+            f"The first model takes {unscored} of its weeks, and at least one more must follow."
+        )
+
+
+def execute(
+    stream: Stream, runs: Sequence[RunSettings], execution: ExecutionSettings, per_review: bool = False
+) -> Iterator[tuple[int, "Tables"]]:
+    """Each run's position and tables, as they become ready. A finished run is stored at once."""
+    store = Store(stream)
+    missing = []
+    for position, run in enumerate(runs):
+        if not per_review and (tables := store.get(run)):
+            yield position, tables
+        else:
+            missing.append(position)
+    if not missing:
+        return
+    check(stream, [runs[position] for position in missing])
+
+    workers: AbstractContextManager[Any] = nullcontext(stream)
+    n_jobs = min(len(missing), joblib.effective_n_jobs(execution.n_jobs))
+    if execution.scheduler:
+        from osmlib.runs.cluster import on_cluster
+
+        workers, n_jobs = on_cluster(stream, execution.scheduler), -1
+    with workers as shared:
+        parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
+        finished = parallel(
+            joblib.delayed(_compute)(shared, position, runs[position], per_review) for position in missing
+        )
+        bar = tqdm(
+            finished,
+            stream.outline.name,
+            len(missing),
+            unit="run",
+            delay=1,
+            smoothing=0,
+            file=sys.stderr,
+            disable=not execution.progress,
+        )
+        for position, tables in bar:
+            store.put(runs[position], tables)
+            yield position, tables
+
+
+def _compute(stream: Any, position: int, settings: RunSettings, per_review: bool) -> tuple[int, "Tables"]:
+    run = set_up(stream if isinstance(stream, Stream) else stream.on_worker(), settings)
+    # One thread a run is fastest, and makes sums come out the same with any number of workers.
+    with _thread_pools().limit(limits=1):
+        return position, run.run(per_review)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

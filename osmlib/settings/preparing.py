@@ -1,0 +1,86 @@
+"""Which reviews make the stream."""
+
+import re
+from datetime import date, datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from osmlib.settings.base import Group, from_text
+from osmlib.settings.reading import ReadSettings
+
+
+def _as_day(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.date()
+    # pydantic would take 2012 for seconds since 1970.
+    if isinstance(value, int | float) or (isinstance(value, str) and not re.match(r"\d{4}-\d\d-\d\d", value)):
+        raise ValueError("write a date as YYYY-MM-DD")
+    return value
+
+
+Day = Annotated[date, BeforeValidator(_as_day)]
+
+
+def listed(value: Any) -> Any:
+    """Several values as a list, also where they came as text or as a single value."""
+    value = from_text(value)
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+class Part(Group):
+    """A part of a schedule: the categories present from `start` to `end`, both included."""
+
+    start: Day
+    end: Day
+    categories: Annotated[tuple[str, ...], BeforeValidator(lambda names: [str(name) for name in listed(names)])]
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.start > self.end:
+            raise ValueError(f"the part ends on {self.end}, before it starts")
+        return self
+
+
+class StreamSettings(ReadSettings):
+    """What `prepare` keeps of the reviews."""
+
+    start: Day | None = None
+    """The first day of the stream."""
+    end: Day | None = None
+    """The last day of the stream."""
+    min_words: int = Field(15, ge=0, le=1000)
+    """Reviews with fewer words are dropped."""
+    english_only: bool = False
+    """Drop reviews in other languages."""
+    duplicates: Literal["text", "reviewer"] = "text"
+    """Repeats agree in date, stars and text (text), or in date, reviewer and product (reviewer)."""
+    schedule: tuple[Part, ...] | Literal["quarterly"] | None = None
+    """Which categories are present when: a list of [start, end, categories], or quarterly for three at random."""
+    schedule_seed: int = Field(0, ge=0)
+    """The seed of a quarterly schedule."""
+    change_points: Annotated[tuple[Day, ...], BeforeValidator(listed)] = ()
+    """Days on which the stream is known to change, beside those of the schedule."""
+    weekly_cap: int | None = Field(None, ge=1)
+    """Thin each week at random to this many reviews."""
+    labelled_until: Day | None = None
+    """The weeks up to this day come fully labelled in the 2018 study; by default the first week does."""
+
+    @field_validator("schedule", mode="before")
+    @classmethod
+    def _read_parts(cls, schedule: Any) -> Any:
+        schedule = from_text(schedule)
+        if isinstance(schedule, dict):
+            schedule = [[*listed(period), category] for category, period in schedule.items()]
+        if not isinstance(schedule, list | tuple):
+            return schedule
+        names = ("start", "end", "categories")
+        return [dict(zip(names, p, strict=False)) if isinstance(p, list | tuple) else p for p in schedule] or None
+
+    @model_validator(mode="after")
+    def _period_runs_forward(self) -> Self:
+        if self.start and self.end and self.start > self.end:
+            raise ValueError(f"The period is empty: start {self.start} is after end {self.end}.")
+        return self

@@ -1,0 +1,60 @@
+"""Text to keys. A key is a hash of the words alone, so it is the same in every stream and tells nothing of later weeks."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from xxhash import xxh3_64_digest
+
+from osmlib.stream.counts import Counts, Keys
+
+CHUNKS_REMEMBERED = 2**19
+_KEY = np.dtype("<u8")
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def token_keys(tokens: list[str]) -> Keys:
+    return np.frombuffer(_packed(tokens), _KEY)
+
+
+def _packed(tokens: list[str]) -> bytes:
+    return b"".join([xxh3_64_digest(token.encode()) for token in tokens])
+
+
+class Encoder:
+    """Turns texts into token keys, tokenising each distinct whitespace-separated chunk once."""
+
+    def __init__(self, tokenise: Callable[[str], list[str]]) -> None:
+        self._keys_of = lru_cache(CHUNKS_REMEMBERED)(lambda chunk: _packed(tokenise(chunk)))
+
+    def __call__(self, texts: pa.Array) -> tuple[Keys, NDArray[np.int32]]:
+        """The keys of all tokens in reading order, and the review that each belongs to."""
+        chunks = pc.utf8_split_whitespace(texts)
+        coded = chunks.flatten().dictionary_encode()
+        packed = pa.array(list(map(self._keys_of, coded.dictionary.to_pylist())), pa.large_binary()).take(coded.indices)
+        _, offsets, content = packed.buffers()
+        ends = np.frombuffer(offsets, np.int64, len(packed) + 1) // _KEY.itemsize
+        lengths = np.diff(ends[chunks.offsets.to_numpy()])
+        return np.frombuffer(content, _KEY, ends[-1]), np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
+
+
+def ngram_keys(tokens: Keys, longest: int) -> Keys:
+    """Entry `[i, n - 1]` is the key of the n-gram that starts at token i, or 0 where the tokens run out."""
+    keys = np.zeros((len(tokens), longest), np.uint64)
+    keys[:, 0] = tokens
+    for extra in range(1, longest):
+        keys[:-extra, extra] = keys[:-extra, extra - 1] * _MULTIPLIER + tokens[extra:]
+    return keys
+
+
+def count_ngrams(tokens: Keys, rows: NDArray[np.int32], reviews: int, longest: int) -> Counts:
+    """Count the n-grams of each review, up to `longest` tokens."""
+    within_review = np.zeros((len(tokens), longest), bool)
+    within_review[:, 0] = True
+    for extra in range(1, longest):
+        within_review[:-extra, extra] = rows[:-extra] == rows[extra:]
+    kept = np.flatnonzero(within_review)
+    return Counts.of_occurrences(ngram_keys(tokens, longest).ravel()[kept], rows[kept // longest], reviews)

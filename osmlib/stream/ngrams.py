@@ -1,0 +1,50 @@
+"""The paper's view of a week: counts of 1–3-grams, and the way back from keys to words."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from osmlib.stream.cache import Code
+from osmlib.stream.counts import Counts, Keys, locate
+from osmlib.stream.encoding import Encoder, count_ngrams, ngram_keys, token_keys
+from osmlib.stream.normalising import paper_tokens
+from osmlib.stream.weeks import Week
+
+LONGEST = 3
+TEXT_CODE = Code(
+    "stream/normalising.py", "stream/encoding.py", "stream/counts.py", "stream/ngrams.py", libraries=("lemminflect",)
+)
+NAME = f"ngrams-{TEXT_CODE.as_loaded}"
+_encode = Encoder(paper_tokens)
+
+
+def tokens(text: str) -> list[str]:
+    """A review as the paper prepares it."""
+    return [token for chunk in text.split() for token in paper_tokens(chunk)]
+
+
+def count(texts: pa.Array) -> Counts:
+    return count_ngrams(*_encode(texts), len(texts), LONGEST)
+
+
+def ngram_counts(week: Week) -> Counts:
+    return week.view(NAME, lambda: count(week.text_array()).to_arrays(), Counts.from_arrays)
+
+
+def spell(keys: Keys, weeks: Iterable[Week]) -> list[str]:
+    """The words of each n-gram, read from a review that has it in the first of `weeks` that does."""
+    spelt: dict[int, str] = {}
+    for week in weeks:
+        missing = np.array([key for key in keys.tolist() if key not in spelt], np.uint64)
+        if not len(missing):
+            break
+        counts = ngram_counts(week)
+        places, found = locate(missing, counts.keys)
+        rows = np.unique(counts.matrix.indices[counts.matrix.indptr[places[found]]])
+        for text in week.text_array().take(rows).to_pylist() if len(rows) else ():
+            words = tokens(text)
+            own = ngram_keys(token_keys(words), LONGEST)
+            for start, extra in np.argwhere(np.isin(own, missing)):
+                spelt[int(own[start, extra])] = " ".join(words[start : start + extra + 1])
+    return [spelt[key] for key in keys.tolist()]

@@ -1,0 +1,110 @@
+"""The paper's text preparation, one whitespace-separated chunk at a time."""
+
+import html
+import re
+from functools import cache, lru_cache
+
+import pyarrow.csv
+from lemminflect.config import lemma_lu_fn
+
+# Function words only: "but", "very", "too" and their like carry sentiment and stay.
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a an the this that these those i me my mine myself we us our ours ourselves you your yours yourself
+        yourselves he him his himself she her hers herself it its itself they them their theirs themselves who whom
+        whose which what when where why how am is are was were be been being have has had having do does did doing
+        will shall can and or if as than then because while until of at by for with about into onto through during
+        to from in on between there here each both some any such own other""",
+    )
+)
+NEGATIONS = frozenset(
+    re.findall(
+        r"\w+",
+        """no not never none nothing nobody nowhere neither nor cannot aint arent cant couldnt didnt doesnt dont hadnt
+        hasnt havent isnt shouldnt wasnt werent wont wouldnt""",
+    )
+)
+CONTRACTIONS = {"m": "am", "re": "are", "s": "is", "ve": "have", "ll": "will", "d": "would"}
+IRREGULAR_STEMS = {"wo": "will", "ca": "can", "sha": "shall", "ai": "is"}
+
+_NUMBER = r"\d+(?:[.,]\d+)*"
+_TOKEN = re.compile(
+    rf"""
+    (?P<URL>(?:https?://|www\.)\S+)
+    | (?P<CURRENCY>[$€£¥₹]+(?:{_NUMBER})?|{_NUMBER}[$€£¥₹])
+    | (?P<word>{_NUMBER}(?![^\W_])|[^\W_]+(?:'[^\W\d_]+)*)
+    | (?P<markup></?(?:br|p|div|span|a|b|i|ul|li)\b)
+    | (?P<HEART><3+(?![\w.,]?\w)|[❤♥💕💖💗💙💚💜😍🥰])
+    | (?P<LAUGH>(?<!\w)[:=]-?d(?!\w)|[😀😁😂😃😄😆🤣])
+    | (?P<SMILE>[:=]-?\)+(?!\w)|\^_\^|[☺🙂😊👍])
+    | (?P<WINK>;-?\)+(?!\w)|(?<!\w)[:;]-?p(?!\w)|😉)
+    | (?P<SAD>[:=]['-]?\(+(?!\w)|[☹🙁😞😢😭😡😠👎])
+    | (?P<pause>[.,;:!?])
+    """,
+    re.VERBOSE,
+)
+_APOSTROPHES = re.compile("[’‘`´ʼ]")
+_STRETCHED = re.compile(r"([^\W\d_])\1{2,}")
+PAUSE = "."
+
+
+def words(chunk: str) -> list[str]:
+    """Lower-case words with contractions expanded, upper-case stand-ins such as URL, and `PAUSE` for punctuation.
+
+    >>> words("Sooooo"), words("don’t!"), words("$4.50:)")
+    (['so'], ['do', 'not', '.'], ['CURRENCY', 'SMILE'])
+    """
+    chunk = chunk.lower()
+    if chunk.isascii() and chunk.isalpha():
+        return [_shortened(chunk)]
+    found = []
+    for match in _TOKEN.finditer(_APOSTROPHES.sub("'", html.unescape(chunk))):
+        kind = match.lastgroup
+        if kind == "word":
+            found += _expanded(match[0]) if "'" in match[0] else [_shortened(match[0])]
+        else:
+            found.append(kind if kind and kind.isupper() else PAUSE)
+    return found
+
+
+def paper_tokens(chunk: str) -> list[str]:
+    """The words of a chunk as the paper uses them: negations marked, stop words gone, the rest as lemmas.
+
+    >>> [token for chunk in "The rooms weren't very clean".split() for token in paper_tokens(chunk)]
+    ['room', 'NEGATION', 'very', 'clean']
+    """
+    lemmas = _lemmas()
+    return [
+        "NEGATION" if word in NEGATIONS else lemmas.get(word, word)
+        for word in words(chunk)
+        if word not in STOP_WORDS and word != PAUSE
+    ]
+
+
+def _expanded(word: str) -> list[str]:
+    stem, _, ending = word.rpartition("'")
+    if ending == "t" and stem.endswith("n"):
+        return [IRREGULAR_STEMS.get(stem[:-1], stem[:-1] or "do"), "not"]
+    if ending in CONTRACTIONS:
+        return [*_expanded(stem), CONTRACTIONS[ending]]
+    return [_shortened(word)]
+
+
+@lru_cache(maxsize=2**16)
+def _shortened(word: str) -> str:
+    """Cut a stretched letter to two, or to one where only that makes a word."""
+    if not _STRETCHED.search(word):
+        return word
+    double, single = _STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)
+    known = [form for form in (double, single) if form in _lemmas() or form in STOP_WORDS or form in NEGATIONS]
+    return known[0] if known else double
+
+
+@cache
+def _lemmas() -> dict[str, str]:
+    """Each English word's lemma, from lemminflect's table. Without context, a verb comes before a noun or adjective."""
+    columns = pyarrow.csv.ReadOptions(column_names=["word", "kind", "lemmas"], use_threads=False)
+    table = pyarrow.csv.read_csv(lemma_lu_fn, columns).sort_by("kind").to_pydict()
+    pairs = zip(table["word"], table["lemmas"], strict=True)
+    return {word: lemmas.partition("/")[0].lower() for word, lemmas in pairs if word.islower()}

@@ -1,0 +1,172 @@
+"""From reviews to a stream of encoded weeks."""
+
+import hashlib
+import logging
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+import polars as pl
+import xxhash
+from tqdm import tqdm
+
+from osmlib.errors import InputError
+from osmlib.reviews import schedule as schedules
+from osmlib.reviews.account import Account
+from osmlib.reviews.reading import read_batches, source_files
+from osmlib.settings.preparing import Part, StreamSettings
+from osmlib.stream import cache, ngrams
+from osmlib.stream.filtering import Dropped, select
+from osmlib.stream.outline import Outline
+from osmlib.stream.sorting import WeekSorter
+from osmlib.stream.weeks import Stream, WeekFiles
+
+log = logging.getLogger("osmlib")
+CODE = cache.Code("reviews/*.py", "stream/*.py", libraries=("polars",))
+MOST_THREADS = 4  # each holds a week in memory, and tokenising holds the interpreter's lock
+
+
+def prepare(reviews: Any, *, name: str | None = None, **options: Any) -> Stream:
+    """Sort reviews into weeks and encode their text.
+
+    `reviews` is a DataFrame or anything that `read_reviews` takes, and `options` are the stream's settings, such as
+    `start` and `end`. Short reviews and repeats are dropped. The result is cached by the content of the reviews.
+    """
+    stream = _prepared(reviews, options, encode=True)
+    log.info("%s", stream.outline.account.summary())
+    return Stream(stream.outline.model_copy(update={"name": name or _name_of(reviews)}), stream.contents, stream.home)
+
+
+def survey(reviews: Any, **options: Any) -> Outline:
+    """The outline that `prepare` would give, without encoding or storing anything."""
+    return _prepared(reviews, options, encode=False).outline.model_copy(update={"name": _name_of(reviews)})
+
+
+def _prepared(reviews: Any, options: dict[str, Any], encode: bool) -> Stream:
+    if isinstance(reviews, pd.DataFrame):
+        options = {"change_points": reviews.attrs.get("change_points", ())} | options
+    settings = StreamSettings.checked(**options)
+    home = cache.home()
+    if isinstance(reviews, pd.DataFrame) or not encode:
+        return _build(reviews, settings, home, encode)
+
+    key = cache.digest([_identify(file) for file in source_files(reviews)], settings.changed(), CODE.current())
+    path = home / "streams" / key
+    if saved := cache.load(path):
+        outline = Outline.model_validate_json(saved["outline"][0].as_py())
+        stream = Stream(outline, tuple(saved["contents"].to_pylist()), home)
+        if all(files.are_whole() for files in stream.files):
+            return stream
+    stream = _build(reviews, settings, home, encode)
+    cache.save(path, {"outline": [stream.outline.model_dump_json()], "contents": stream.contents})
+    return stream
+
+
+def _identify(file: Path) -> tuple[str, str]:
+    with file.open("rb") as content:
+        return file.name, hashlib.file_digest(content, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+
+
+def _name_of(reviews: Any) -> str:
+    return Path(reviews).absolute().name.split(".")[0] or "reviews" if isinstance(reviews, str | Path) else "reviews"
+
+
+@dataclass
+class _StoredWeek:
+    content: str
+    class_counts: tuple[int, int, int]
+    dropped: Dropped = field(default_factory=list)
+
+
+def _build(source: Any, settings: StreamSettings, home: Path, encode: bool) -> Stream:
+    account = Account()
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=home) as scratch:
+        sorter = WeekSorter(scratch)
+        categories: set[str] = set()
+        for batch in _within_period(read_batches(source, settings, account), settings, account):
+            categories.update(batch["category"].drop_nulls().unique())
+            sorter.add(batch)
+        if not sorter.mondays:
+            raise InputError(f"No review is dated from {settings.start or 'the start'} to {settings.end or 'the end'}.")
+        sorter.refuse_long_gaps()
+        mondays = sorter.mondays
+        schedule = _schedule(settings, categories, mondays, account)
+        nothing = sorter.week(mondays[0]).clear()
+
+        def store(reviews: pl.DataFrame) -> _StoredWeek:
+            return _store(*select(reviews, settings, schedule), home if encode else None)
+
+        threads = joblib.Parallel(min(MOST_THREADS, joblib.cpu_count()), "threading", "generator", batch_size=1)
+        stored = threads(joblib.delayed(store)(sorter.week(monday)) for monday in mondays)
+        weeks = {}
+        for monday, week in zip(mondays, tqdm(stored, "Preparing", len(mondays), unit="week", delay=2), strict=True):
+            while week.dropped:
+                account.drop(*week.dropped.pop(0))
+            if sum(week.class_counts):
+                weeks[monday] = week
+    if not weeks:
+        cause = "The schedule leaves no reviews" if schedule else "No reviews are left"
+        raise InputError(f"{cause}. {account.summary()}")
+
+    first, last, empty = min(weeks), max(weeks), store(nothing)
+    in_order = [weeks.get(first + timedelta(days), empty) for days in range(0, (last - first).days + 1, 7)]
+    contents = tuple(week.content for week in in_order)
+    changes = {*settings.change_points, *schedules.change_points(schedule)}
+    outline = Outline(
+        name="reviews",
+        fingerprint=cache.digest(contents),
+        first_monday=first,
+        class_counts=[week.class_counts for week in in_order],
+        labelled_weeks=max(1, ((settings.labelled_until or first) - first).days // 7 + 1),
+        schedule=schedule,
+        change_points=sorted(day for day in changes if 0 < (day - first).days < 7 * len(in_order)),
+        account=account,
+    )
+    return Stream(outline, contents, home)
+
+
+def _within_period(
+    batches: Iterator[pl.DataFrame], settings: StreamSettings, account: Account
+) -> Iterator[pl.DataFrame]:
+    for batch in batches:
+        inside = batch["date"].dt.date().is_between(settings.start or date.min, settings.end or date.max)
+        account.drop("outside the period", batch.select("file", "line").filter(~inside))
+        yield batch.filter(inside)
+
+
+def _schedule(
+    settings: StreamSettings, categories: set[str], mondays: list[date], account: Account
+) -> tuple[Part, ...]:
+    if settings.schedule is None:
+        return ()
+    if not categories:
+        account.recognised.append("The reviews have no categories, so the schedule was not applied.")
+        log.warning("%s", account.recognised[-1])
+        return ()
+    if settings.schedule == "quarterly":
+        first, last = settings.start or mondays[0], mondays[-1] + timedelta(days=6)
+        return schedules.quarterly(categories, first, last, settings.schedule_seed)
+    return schedules.spelt_as(settings.schedule, categories)
+
+
+def _store(reviews: pl.DataFrame, dropped: Dropped, home: Path | None) -> _StoredWeek:
+    dates, stars = reviews["date"].to_numpy(), reviews["stars"].to_numpy()
+    labels = (np.sign(stars - 3) + 1).astype(np.int8)
+    content = xxhash.xxh3_128_hexdigest(dates.tobytes() + stars.tobytes() + reviews["hash"].to_numpy().tobytes())
+    if home:
+        files = WeekFiles.of(home, content)
+        texts = reviews["text"].to_arrow(compat_level=pl.CompatLevel.oldest())
+        if not files.are_whole():
+            cache.save(files.text, {"text": texts}, compress=True)
+            cache.save(files.ratings, {"date": dates, "label": labels})
+        if not (files.folder / ngrams.NAME).exists():
+            cache.save(files.folder / ngrams.NAME, ngrams.count(texts).to_arrays())
+    negative, neutral, positive = np.bincount(labels, minlength=3).tolist()
+    return _StoredWeek(content, (negative, neutral, positive), dropped)
