@@ -109,12 +109,14 @@ def find_layout(sample: pl.DataFrame, settings: ReadSettings) -> Layout:
     """Choose the columns from their names and the first rows' values."""
     chosen = {role: _choose(role, sample, settings) for role in _NAMES}
     if missing := [role for role in _REQUIRED if not chosen[role]]:
-        more = ", …" if sample.width > 40 else ""
+        found = _listed(sample.columns[:40]) + (", …" if sample.width > 40 else "")
         raise InputError(
-            f"No {' or '.join(_REQUIRED[role] for role in missing)} column was found among "
-            f"{_listed(sample.columns[:40])}{more}. The file needs a row of column names; "
-            f"name unusual ones with {' and '.join(f'{role}_column' for role in missing)}."
+            f"No {' or '.join(_REQUIRED[role] for role in missing)} column was found among {found or 'no columns'}. "
+            "A table needs a row of column names; "
+            f"give unusual ones with {' and '.join(f'{role}_column' for role in missing)}."
         )
+    if len({*chosen["date"], *chosen["stars"], *chosen["text"]}) < 2 + len(chosen["text"]):
+        raise InputError("One column was chosen twice. Check date_column, stars_column and text_column.")
     text = chosen.pop("text")
     return Layout(text=tuple(text), **{role: names[0] for role, names in chosen.items() if names})
 

@@ -22,7 +22,7 @@ _STARS_OF_LABEL = {label: stars for stars, labels in _LABELS.items() for label i
 _NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _NUMBER = r"[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?"
 _STARS = (
-    r"(?:[\s-]*(?:stars?|star\(s\)|sterne?n?|étoiles?|estrell?as?|stell[ae]|ster(?:ren)?|bubbles?|points?|[★⭐*]+))?"
+    r"(?:[\s-]*(?:stars?|star\(s\)|sterne?n?|étoiles?|estrell?as?|stell[ae]|ster(?:ren)?|bubbles?|points?|%|[★⭐*]+))?"
 )
 _RATING = re.compile(
     rf"(?:rated|rating:?|scored?:?)?\s*(?P<value>{_NUMBER}){_STARS}"

@@ -213,7 +213,7 @@ def _cells(raw: pl.DataFrame, layout: Layout, part: _Part, typed: bool) -> pl.Da
         MALFORMED,
         written_date=cell(layout.date),
         rating=cell(layout.stars),
-        text=text if typed else _as_typed_in(text),
+        text=text if typed else text.map_batches(_as_written, pl.String),
         category=cell(layout.category).cast(pl.String).fill_null(pl.lit(part.category, pl.String)),
         reviewer=cell(layout.reviewer).cast(pl.String),
         product=cell(layout.product).cast(pl.String),
@@ -227,9 +227,12 @@ def _tidy(cells: pl.Expr) -> pl.Expr:
     return pl.when(~stripped.is_in(["", *_MISSING])).then(stripped)
 
 
-def _as_typed_in(text: pl.Expr) -> pl.Expr:
+def _as_written(texts: pl.Series) -> pl.Series:
     """Undo what systems do to a text when they save it: line ends, NUL padding and decomposed accents."""
-    return text.str.replace_all(r"\r\n?", "\n").str.strip_chars("\0").str.normalize("NFC")
+    texts = texts.str.replace_all(r"\r\n?", "\n").str.strip_chars("\0")
+    # Normalising every text would take a third of the reading time.
+    decomposed = texts.str.contains(r"[\p{Mark}\u1100-\u11ff]").arg_true()
+    return texts.scatter(decomposed, texts[decomposed].str.normalize("NFC"))
 
 
 def _check_lengths(rows: pl.DataFrame) -> None:

@@ -80,3 +80,8 @@ def test_a_misspelt_column_gets_a_suggestion(save):
 def test_a_reply_never_stands_in_for_the_review(save):
     with pytest.raises(InputError, match="No text column"):
         read_reviews(save(f"date,stars,Review title,Owner reply text\n{DAY},4,Hi,Thanks\n"))
+
+
+def test_one_column_cannot_play_two_roles(save):
+    with pytest.raises(InputError, match="chosen twice"):
+        read_reviews(save(f"date,stars,text\n{DAY},4,fine\n"), text_column="stars")

@@ -116,6 +116,7 @@ REFUSED = {
     "cut gzip": (gzip.compress(LINES.encode())[:-20], "cut off"),
     "damaged gzip": (gzip.compress(LINES.encode())[:-8] + bytes(8), "damaged"),
     "cut parquet": (PARQUET[:-40], "Parquet file is cut off"),
+    "damaged parquet": (FRAME.to_parquet(compression=None).replace(b"soup", b"so\xffp"), "damaged"),
     "cut xlsx": (SAVED_AS["xlsx"][:-200], "cut off"),
     "cut json lines": (LINES[:-20], "middle of the row at line 3"),
     "cut json list": (json.dumps(RECORDS, indent=1)[:-30], "ends in the middle"),

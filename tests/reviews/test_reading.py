@@ -143,3 +143,8 @@ def test_the_locale_and_time_zone_change_nothing(save):
 def test_bad_options_are_named(options, message, save):
     with pytest.raises(InputError, match=message):
         read_reviews(save(HEADER + ROW), **options)
+
+
+def test_a_dataframe_with_a_fixed_offset_comes_to_utc():
+    frame = pd.DataFrame({"date": pd.to_datetime(["2024-02-01 00:00+05:30"]), "stars": 4, "text": [b"fine"]})
+    assert read_reviews(frame).values.tolist() == [[pd.Timestamp("2024-01-31 18:30"), 4, "fine"]]

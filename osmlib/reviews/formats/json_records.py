@@ -125,7 +125,11 @@ def _fields(records: list[dict[Any, Any]]) -> list[Keys]:
 
 def _rows(values: Iterator[Value], paths: list[Keys]) -> Iterator[Row]:
     for line, size, record in values:
-        yield line, size, [_cell(record, keys) for keys in paths] if isinstance(record, dict) else None
+        if isinstance(record, dict):
+            # Most fields are strings at the top level, and a call for each would show in the reading time.
+            yield line, size, [top if type(top := record.get(k[0])) is str else _cell(top, k[1:]) for k in paths]
+        else:
+            yield line, size, None
 
 
 def _cell(value: Any, keys: Keys) -> str | None:

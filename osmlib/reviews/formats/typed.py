@@ -1,6 +1,7 @@
 """Parquet files and pandas DataFrames, whose columns already have types."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 import pandas as pd
@@ -20,6 +21,7 @@ def parquet_table(file: IO[bytes]) -> Table:
 
     def frames(rows: int, columns: list[str] | None) -> Iterator[pl.DataFrame]:
         for batch in parquet.iter_batches(rows, columns=columns, use_threads=False):
+            batch.validate(full=True)  # Damaged text would crash polars.
             yield _flat(pa.Table.from_batches([batch]))
 
     def batches(layout: Layout) -> Iterator[pl.DataFrame]:
@@ -80,10 +82,19 @@ def _flat(table: pa.Table) -> pl.DataFrame:
     """The table with nested fields as dotted names, and with only numbers, dates and text as types."""
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
-    frame = pl.DataFrame(table.rename_columns(distinct_names(table.column_names)))
-    as_text = pl.selectors.categorical() | pl.selectors.enum() | pl.selectors.binary() | pl.selectors.by_dtype(pl.Null)
-    frame = frame.with_columns(as_text.cast(pl.String, strict=False), pl.col(pl.List(pl.String)).list.join("\n"))
-    return frame.select(~(pl.selectors.nested() | pl.selectors.duration()))
+    frame = pl.DataFrame(dict(zip(distinct_names(table.column_names), map(_plain, table.columns), strict=True)))
+    as_text = pl.selectors.categorical() | pl.selectors.enum() | pl.selectors.by_dtype(pl.Null)
+    frame = frame.with_columns(as_text.cast(pl.String), pl.col(pl.List(pl.String)).list.join("\n"))
+    return frame.select(~(pl.selectors.nested() | pl.selectors.duration() | pl.selectors.binary()))
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_timestamp(column.type):  # Stored in UTC already, and polars refuses a zone such as +05:30.
+        return column.cast(pa.timestamp(column.type.unit))
+    if pa.types.is_binary(column.type):  # Older Parquet writers leave text unmarked.
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.string())
+    return column
 
 
 def _numbered(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
