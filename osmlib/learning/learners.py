@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from osmlib.learning.classifiers import class_frequencies
+from osmlib.learning.frugal.learner import FrugalLearner
+from osmlib.learning.logistic import PLAIN_C, TUNED_C, LogisticLearner
 from osmlib.learning.past import Learner, Model, Past
 from osmlib.learning.windowed import PaperLearner, TextLearner, takes_text
 from osmlib.settings.parts import fresh, unfit
@@ -23,6 +25,9 @@ class PriorLearner:
 LEARNERS: dict[str, Callable[[AvailabilitySettings], Learner]] = {
     "paper": PaperLearner,
     "prior": lambda settings: PriorLearner(),
+    "logistic": lambda settings: LogisticLearner(settings.c or PLAIN_C),
+    "logistic_tuned": lambda settings: LogisticLearner(settings.c or TUNED_C),
+    "frugal": FrugalLearner,
 }
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from osmlib.learning.scoring import Tables
 
 CODE = cache.Code(
-    *(f"{package}/*.py" for package in ("settings", "stream", "learning", "availability", "acquisition")),
+    *(f"{package}/**/*.py" for package in ("settings", "stream", "learning", "availability", "acquisition")),
     "runs/study.py",
     libraries=("numpy", "scipy", "scikit-learn", "river", "lemminflect", "vaderSentiment"),
 )

@@ -104,6 +104,8 @@ class AvailabilitySettings(LabelSettings, LearnerSettings):
     """The share of each week that the model labels itself."""
     disagreement: Literal["oracle", "drop"] = "oracle"
     """Where oracle and model label a review differently: keep the oracle's label, or drop both."""
+    c: float | None = Field(None, gt=0)
+    """The inverse strength of the penalty in logistic and frugal; by default the learner's own."""
     without: Literal["nothing", "negation", "latent", "lexicon", "ridge", "extras"] = "nothing"
     """An ingredient that frugal goes without; extras stands for latent, lexicon and ridge together."""
 

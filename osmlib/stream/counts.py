@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array
 
 Keys = NDArray[np.uint64]
 Rows = NDArray[np.intp]
@@ -79,6 +79,12 @@ class Entries:
     rows: NDArray[np.int32]
     counts: NDArray[np.uint16]
     reviews: int
+
+    def columns(self, keys: Keys) -> csr_array:
+        """The matrix for the given sorted keys."""
+        places, found = locate(self.keys, keys)
+        cells = (self.rows[found], places[found].astype(np.int32))
+        return csr_array((self.counts[found], cells), shape=(self.reviews, len(keys)))
 
 
 def locate(keys: Keys, among: Keys) -> tuple[Rows, NDArray[np.bool_]]:

@@ -1,4 +1,4 @@
-"""Text to keys. A key is a hash of the words alone, so it is the same in every stream and tells nothing of later weeks."""
+"""Text to keys. A key is a hash of the words alone: the same in every stream, and blind to later weeks."""
 
 from collections.abc import Callable
 from functools import lru_cache

@@ -15,7 +15,6 @@ LONGEST = 3
 TEXT_CODE = Code(
     "stream/normalising.py", "stream/encoding.py", "stream/counts.py", "stream/ngrams.py", libraries=("lemminflect",)
 )
-NAME = f"ngrams-{TEXT_CODE.as_loaded}"
 _encode = Encoder(paper_tokens)
 
 
@@ -24,12 +23,16 @@ def tokens(text: str) -> list[str]:
     return [token for chunk in text.split() for token in paper_tokens(chunk)]
 
 
-def count(texts: pa.Array) -> Counts:
-    return count_ngrams(*_encode(texts), len(texts), LONGEST)
+def count(texts: pa.Array, longest: int = LONGEST) -> Counts:
+    return count_ngrams(*_encode(texts), len(texts), longest)
 
 
-def ngram_counts(week: Week) -> Counts:
-    return week.view(NAME, lambda: count(week.text_array()).to_arrays(), Counts.from_arrays)
+def view_name(longest: int = LONGEST) -> str:
+    return f"ngrams-{longest}-{TEXT_CODE.as_loaded}"
+
+
+def ngram_counts(week: Week, longest: int = LONGEST) -> Counts:
+    return week.view(view_name(longest), lambda: count(week.text_array(), longest).to_arrays(), Counts.from_arrays)
 
 
 def spell(keys: Keys, weeks: Iterable[Week]) -> list[str]:

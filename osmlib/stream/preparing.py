@@ -166,7 +166,7 @@ def _store(reviews: pl.DataFrame, dropped: Dropped, home: Path | None) -> _Store
         if not files.are_whole():
             cache.save(files.text, {"text": texts}, compress=True)
             cache.save(files.ratings, {"date": dates, "label": labels})
-        if not (files.folder / ngrams.NAME).exists():
-            cache.save(files.folder / ngrams.NAME, ngrams.count(texts).to_arrays())
+        if not (files.folder / ngrams.view_name()).exists():
+            cache.save(files.folder / ngrams.view_name(), ngrams.count(texts).to_arrays())
     negative, neutral, positive = np.bincount(labels, minlength=3).tolist()
     return _StoredWeek(content, (negative, neutral, positive), dropped)

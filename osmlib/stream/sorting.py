@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from datetime import date
+from itertools import pairwise
 from typing import IO
 
 import polars as pl
@@ -43,8 +44,7 @@ class WeekSorter:
         return pl.concat(pieces)
 
     def refuse_long_gaps(self) -> None:
-        mondays = self.mondays
-        for before, after in zip(mondays, mondays[1:], strict=False):
+        for before, after in pairwise(self.mondays):
             if (after - before).days > 365 * LONGEST_GAP_YEARS:
                 raise self._stray(f"There is no review for more than {LONGEST_GAP_YEARS} years", before, after)
 

@@ -1,0 +1,1 @@
+"""The recommended learner, which draws on unlabelled text and a lexicon to need few labels."""

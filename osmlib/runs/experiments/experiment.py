@@ -1,0 +1,42 @@
+"""An experiment: a set of runs that a chapter shows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from osmlib.runs.grid import PLURALS, expand
+from osmlib.runs.study import Study
+from osmlib.settings.runs import RunSettings
+
+# The recorded streams get the whole grid, the simulator a smaller one, and a user's own reviews one seed.
+Scale = Literal["recorded", "simulated", "own"]
+Parameters = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Named arms, each crossed with `axes`. A user's parameters take the place of the axes, but not of the arms."""
+
+    study: Study
+    streams: tuple[str, ...]
+    axes: Parameters
+    arms: Mapping[str, Parameters] = field(default_factory=lambda: {"": {}})
+    recorded_seeds: int = 3
+    simulated: Parameters = field(default_factory=dict)
+
+    def runs(self, scale: Scale, parameters: Parameters) -> list[tuple[str, RunSettings]]:
+        seeds = {"recorded": self.recorded_seeds, "simulated": 2, "own": 1}[scale]
+        axes = [{"seeds": seeds}, self.axes, self.simulated if scale == "simulated" else {}]
+        own = {
+            name: value
+            for name, value in parameters.items()
+            if PLURALS.get(name, name) in self.study.settings.model_fields
+        }
+        return [
+            (arm, run) for arm, pinned in self.arms.items() for run in expand(self.study, _merged(*axes, own, pinned))
+        ]
+
+
+def _merged(*layers: Parameters) -> dict[str, Any]:
+    """Later layers win, whether they name a setting in the singular or the plural."""
+    return dict({PLURALS.get(name, name): (name, value) for layer in layers for name, value in layer.items()}.values())

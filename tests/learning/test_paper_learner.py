@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from making import fully_labelled, key_of, ngrams_of, small_stream, stream_of
+from scipy.sparse import csc_array
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.feature_selection import chi2
+from sklearn.linear_model import SGDClassifier
+from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import make_pipeline
+
+import osmlib
+from osmlib.learning.calibration import platt, stratified_folds
+from osmlib.learning.learners import make_learner
+from osmlib.learning.selection import chi_square
+from osmlib.settings.runs import AvailabilitySettings
+
+
+def fit(stream, weeks=1, **options):
+    return make_learner(AvailabilitySettings(**options)).fit(fully_labelled(stream, weeks))
+
+
+def plain_probabilities(stream, weeks, features, seed, loss="hinge", class_weight="balanced"):
+    past = fully_labelled(stream, weeks)
+    vectoriser = DictVectorizer()
+    counts = vectoriser.fit_transform(map(ngrams_of, past.texts)).tocsc()
+    counts.indices, counts.indptr = counts.indices.astype(np.int32), counts.indptr.astype(np.int32)
+    scores, frequency, names = chi2(counts, past.labels)[0].round(9), np.diff(counts.indptr), vectoriser.feature_names_
+    kept = sorted(range(len(names)), key=lambda i: (-scores[i], -frequency[i], key_of(names[i])))[:features]
+    sgd = SGDClassifier(loss=loss, alpha=1e-4, class_weight=class_weight, random_state=seed)
+    model = make_pipeline(TfidfTransformer(), CalibratedClassifierCV(sgd, cv=3) if loss == "hinge" else sgd)
+    model.fit(counts[:, kept], past.labels)
+    return model.predict_proba(vectoriser.transform(map(ngrams_of, stream.weeks[weeks].texts))[:, kept])
+
+
+@pytest.mark.parametrize(("weeks", "features", "seed"), [(1, 15_000, 0), (3, 500, 1), (5, 2000, 7)])
+def test_agrees_with_plain_scikit_learn(weeks, features, seed):
+    stream = small_stream()
+    ours = fit(stream, weeks, features=features, seed=seed).predict_proba(stream.weeks[weeks])
+    np.testing.assert_allclose(ours, plain_probabilities(stream, weeks, features, seed), atol=1e-4)
+
+
+def test_agrees_without_class_weights_and_with_logistic_loss():
+    stream = small_stream()
+    ours = fit(stream, 2, loss="logistic", class_weight="none").predict_proba(stream.weeks[2])
+    np.testing.assert_allclose(ours, plain_probabilities(stream, 2, 15_000, 0, "log_loss", None), atol=1e-4)
+
+
+def test_agrees_with_plain_scikit_learn_on_real_reviews(streams_folder):
+    stream = osmlib.prepare(streams_folder / "yelp.parquet", start="2014-11-03", end="2014-11-16")
+    ours = fit(stream).predict_proba(stream.weeks[1])
+    np.testing.assert_allclose(ours, plain_probabilities(stream, 1, 15_000, 0), atol=1e-4)
+
+
+def test_selecting_inside_folds_matters_only_when_something_is_left_out():
+    stream, week = small_stream(), small_stream().weeks[2]
+    whole, inside = (fit(stream, 2, selection=where).predict_proba(week) for where in ("window", "fold"))
+    np.testing.assert_allclose(whole, inside, atol=1e-6)
+    whole, inside = (fit(stream, 2, selection=where, features=200).predict_proba(week) for where in ("window", "fold"))
+    assert inside.max(axis=1).mean() < whole.max(axis=1).mean()
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.lists(st.integers(0, 2), max_size=40), st.integers(2, 3), st.randoms())
+def test_folds_are_scikit_learns(labels, folds, random):
+    labels = labels + [0, 1, 2] * 3
+    random.shuffle(labels)
+    ours = stratified_folds(np.array(labels), folds)
+    for fold, (_, held_out) in enumerate(StratifiedKFold(folds).split(labels, labels)):
+        assert np.flatnonzero(ours == fold).tolist() == held_out.tolist()
+
+
+@pytest.mark.parametrize("scale", [0, 1e-3, 1, 1e4])
+def test_platt_meets_its_targets_at_any_scale(scale):
+    labels = np.array([0, 1, 2] * 4)
+    scores = scale * (np.eye(3)[:, labels] - 0.5)[np.newaxis]
+    slopes, offsets = platt(scores, labels, np.ones((1, 12), bool))
+    in_class = 1 / (1 + np.exp(-(slopes * scale / 2 + offsets)))
+    np.testing.assert_allclose(in_class, 5 / 6 if scale else (4 * 5 / 6 + 8 / 10) / 12, atol=1e-4)
+
+
+def test_a_class_rarer_than_the_folds_gives_finite_probabilities_and_is_marked():
+    first = [("awful", 0)] * 4 + [("okay", 1)] + [("superb", 2)] * 4
+    stream = stream_of(first, [("awful", 0), ("unheard", 1), ("superb", 2)])
+    model = fit(stream)
+    probabilities = model.predict_proba(stream.weeks[1])
+    assert model.fallback and probabilities.shape == (3, 3) and probabilities.min() > 0
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert probabilities[[0, 2]].argmax(axis=1).tolist() == [0, 2]
+    assert osmlib.availability_study(stream, "random", 1)["fallback"].tolist() == [True]
+
+
+def test_reviews_sorted_by_class_put_every_class_in_every_fold():
+    words = [("awful", 0), ("okay", 1), ("superb", 2)]
+    stream = stream_of(sorted(words * 3, key=lambda review: review[1]), words)
+    model = fit(stream)
+    probabilities = model.predict_proba(stream.weeks[1])
+    assert not model.fallback and probabilities.argmax(axis=1).tolist() == [0, 1, 2] and probabilities.min() > 0
+
+
+@pytest.mark.parametrize("first", [[("superb", 2)] * 5, [("the", 0), ("it", 1), ("a", 2)] * 3])
+def test_nothing_to_learn_from_gives_class_frequencies(first):
+    stream = stream_of(first, [("superb", 2), ("the", 0)])
+    probabilities = fit(stream).predict_proba(stream.weeks[1])
+    assert probabilities.min() > 0 and (probabilities[0] == probabilities[1]).all()
+
+
+@pytest.mark.parametrize(
+    ("counts", "labels", "expected"),
+    [
+        ([[2, 1], [0, 3]], [2, 2], [0, 0]),
+        ([[3, 0], [0, 0], [0, 0]], [0, 1, 2], [6, 0]),
+        ([[1], [1], [0], [0], [0], [0]], [0, 0, 1, 1, 2, 2], [4]),
+    ],
+)
+def test_chi_square_worked_values(counts, labels, expected):
+    np.testing.assert_allclose(chi_square(csc_array(counts), np.array(labels)), expected, atol=1e-12)

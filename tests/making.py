@@ -1,0 +1,63 @@
+"""Small streams and windows for the tests."""
+
+from collections import Counter
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from xxhash import xxh3_64_digest
+
+import osmlib
+from osmlib.learning.past import Batch, Past
+from osmlib.stream.ngrams import tokens
+
+MONDAY = pd.Timestamp("2020-01-06")
+STARS = {0: 1, 1: 3, 2: 5}
+
+
+def reviews_of(*weeks):
+    """Each week is a list of (text, class), a minute apart so that they stay in that order."""
+    rows = [
+        (MONDAY + pd.Timedelta(weeks=week, minutes=row), STARS[label], text)
+        for week, reviews in enumerate(weeks)
+        for row, (text, label) in enumerate(reviews)
+    ]
+    return pd.DataFrame(rows, columns=["date", "stars", "text"])
+
+
+def stream_of(*weeks):
+    return osmlib.prepare(reviews_of(*weeks), min_words=0)
+
+
+def simulated_reviews(drift="both", weeks=12, reviews_per_week=80):
+    """With distinct times, so that a review's place does not depend on its text or stars."""
+    reviews = osmlib.simulate(drift, weeks=weeks, reviews_per_week=reviews_per_week)
+    reviews["date"] += pd.to_timedelta(np.arange(len(reviews)), unit="s")
+    return reviews.sort_values("date", ignore_index=True)
+
+
+@cache
+def small_stream():
+    return osmlib.prepare(simulated_reviews())
+
+
+def fully_labelled(stream, weeks):
+    past = Past()
+    for week in stream.weeks[:weeks]:
+        past.receive(Batch(week, np.arange(len(week)), stream.labels(week), week.index))
+        past.weeks.append(week)
+    return past
+
+
+def ngrams_of(text):
+    words = tokens(text)
+    return Counter(" ".join(words[i : i + n]) for n in (1, 2, 3) for i in range(len(words) - n + 1))
+
+
+@cache
+def key_of(ngram):
+    """An n-gram's key, in plain integers."""
+    key = 0
+    for word in ngram.split():
+        key = (key * 0x9E3779B97F4A7C15 + int.from_bytes(xxh3_64_digest(word.encode()), "little")) % 2**64
+    return key
