@@ -1,11 +1,13 @@
 """The 2019 paper's loop: refit on the current features, score the week, and swap features after an alarm."""
 
+from collections.abc import MutableMapping
 from functools import partial
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
+from xxhash import xxh3_128_digest
 
 from osmlib.acquisition.recommenders import Ranking, make_variant, swap
 from osmlib.acquisition.triggers import make_trigger
@@ -16,7 +18,8 @@ from osmlib.learning.scoring import Scorebook, Table, Tables, log_losses
 from osmlib.learning.window import make_window
 from osmlib.learning.windowed import ngram_entries, takes_text
 from osmlib.settings.parts import fresh, unfit
-from osmlib.settings.runs import AcquisitionSettings
+from osmlib.settings.runs import AcquisitionSettings, LearnerSettings
+from osmlib.stream.cache import digest
 from osmlib.stream.counts import Counts, Keys, locate
 from osmlib.stream.ngrams import ngram_counts, spell
 from osmlib.stream.weeks import Labels, Stream, Week
@@ -38,9 +41,19 @@ class LabelSource(Protocol):
 
 
 class AcquisitionRun:
-    """One pass over a stream. Making it checks the settings' parts; `run` does the work, once."""
+    """One pass over a stream. Making it checks the settings' parts; `run` does the work, once.
 
-    def __init__(self, stream: Stream, settings: AcquisitionSettings, labels: LabelSource) -> None:
+    Variants agree until they first swap, so the runs of one grid on one stream pool their predictions in `shared`.
+    """
+
+    def __init__(
+        self,
+        stream: Stream,
+        settings: AcquisitionSettings,
+        labels: LabelSource,
+        shared: MutableMapping[str, Probabilities],
+    ) -> None:
+        self._shared = shared
         self._stream, self._settings, self._labels = stream, settings, labels
         self._variant, self._trigger = make_variant(settings), make_trigger(settings, stream.outline)
         self._estimator = fresh("learner", settings.learner, {"paper": lambda: None})
@@ -82,11 +95,7 @@ class AcquisitionRun:
         settings, truth, features = self._settings, self._stream.labels(week), len(self._space)
         batches = self._window(self._past)
         labels = labels_of(batches)
-        counts = vstack(self._cuts(batches) or [csr_array((0, features))], format="csr")
-        probabilities = fit_classifier(counts, labels, settings, self._estimator)(
-            ngram_counts(week).columns(self._space)
-        )
-
+        probabilities = self._predict(week, batches, labels)
         self._predicted[week.index] = probabilities.argmax(axis=1).astype(np.int8)
         self._labels.ask(week, slice(0, len(week)), probabilities, truth, self._past)
         scorebook.add(
@@ -100,6 +109,18 @@ class AcquisitionRun:
             window_labels=len(labels),
             fallback=has_too_few(labels, settings),
         )
+
+    def _predict(self, week: Week, batches: list[Batch], labels: Labels) -> Probabilities:
+        settings, space = self._settings, self._space
+        training = [(batch.week.index, xxh3_128_digest(batch.rows.tobytes())) for batch in batches]
+        learner = [getattr(settings, name) for name in LearnerSettings.model_fields]
+        key = digest(week.index, training, xxh3_128_digest(labels.tobytes() + space.tobytes()), learner)
+        if (probabilities := self._shared.get(key)) is None:
+            counts = vstack(self._cuts(batches) or [csr_array((0, len(space)))], format="csr")
+            probabilities = fit_classifier(counts, labels, settings, self._estimator)(ngram_counts(week).columns(space))
+            if self._estimator is None:
+                self._shared[key] = probabilities
+        return probabilities
 
     def _learn(self, week: Week) -> dict[str, int]:
         """Take in the labels that have come, and swap features if the trigger says so."""

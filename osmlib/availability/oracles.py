@@ -25,6 +25,11 @@ class Query:
     availability: float
     seed: int
 
+    def days(self) -> NDArray[np.int64]:
+        """Each row's day, counted from the stream's first Monday."""
+        since_monday = self.week.dates[self.rows] - np.datetime64(self.week.monday)
+        return 7 * self.week.index + since_monday // np.timedelta64(1, "D")
+
     def draws(self, purpose: int = 0) -> NDArray[np.float64]:
         """A uniform number for each row. It belongs to the review and the seed, so all strategies meet one oracle."""
         return np.random.default_rng([self.seed, ORACLE_DRAWS, self.week.index, purpose]).random(len(self.week))[
@@ -66,10 +71,10 @@ class SimulatedOracle:
         self._presence = Presence(self._chance_at_work, 7 * settings.absence, rng) if settings.absence else None
 
     def answer(self, query: Query) -> tuple[Rows, Labels, int]:
-        week, labels = query.week, query.truth
-        days = 7 * week.index + (week.dates[query.rows] - np.datetime64(week.monday)) // np.timedelta64(1, "D")
-        present = self._presence.on(days) if self._presence else query.draws() < self._chance_at_work
-        answered = present & self._at_work[days % len(self._at_work)]
+        labels = query.truth
+        answered = self._presence.on(query.days()) if self._presence else query.draws() < self._chance_at_work
+        if not self._at_work.all():
+            answered &= self._at_work[query.days() % len(self._at_work)]
         if error_rate := self._settings.error_rate:
             draws = query.draws(purpose=1)
             labels = (labels + (draws < error_rate) + (draws < error_rate / 2)) % 3

@@ -88,10 +88,11 @@ class _Sigmoids:
 
     tfidf: TfIdf
     weights: NDArray[np.float64]
+    slopes: NDArray[np.float64]
     intercepts: NDArray[np.float64]
 
     def __call__(self, counts: Sparse) -> Probabilities:
-        logits = (self.tfidf.times(counts, self.weights) + self.intercepts).T.copy()
+        logits = (self.tfidf.times(counts, self.weights) * self.slopes + self.intercepts).T.copy()
         sigmoids = (1 / (1 + np.exp(-logits.clip(-500, 500)))).reshape(len(logits) // 3, 3, -1)
         return (sigmoids / sigmoids.sum(axis=1, keepdims=True)).mean(axis=0).T
 
@@ -100,16 +101,15 @@ def calibrated(counts: csr_array, labels: Labels, held_out: NDArray[np.bool_], s
     """For each row of `held_out`, SGD on the other reviews and Platt scaling on these."""
     tfidf = TfIdf.fit(counts)
     features = tfidf.transform(counts)
-    fits = [one_against_rest(features[rows], labels[rows], settings) for rows in map(np.flatnonzero, ~held_out)]
+    fits = [one_against_rest(features, labels, training, settings) for training in ~held_out]
     weights = np.concatenate([weights for weights, _ in fits]).T.copy()
     intercepts = np.concatenate([intercepts for _, intercepts in fits])
     scores = (features @ weights + intercepts).T.reshape(len(fits), 3, -1)
     slopes, offsets = (values.ravel() for values in platt(scores, labels, held_out))
-    weights *= slopes
-    return _Sigmoids(tfidf, weights, intercepts * slopes + offsets)
+    return _Sigmoids(tfidf, weights, slopes, intercepts * slopes + offsets)
 
 
 def _uncalibrated(counts: csr_array, labels: Labels, settings: LearnerSettings) -> Classifier:
     tfidf = TfIdf.fit(counts)
-    weights, intercepts = one_against_rest(tfidf.transform(counts), labels, settings)
-    return _Sigmoids(tfidf, weights.T.copy(), intercepts)
+    weights, intercepts = one_against_rest(tfidf.transform(counts), labels, np.ones(len(labels), bool), settings)
+    return _Sigmoids(tfidf, weights.T.copy(), np.ones(3), intercepts)

@@ -12,7 +12,10 @@ Scores = NDArray[np.float64]
 
 def class_sums(counts: csc_array, labels: Labels) -> NDArray[np.float64]:
     """Entry `[c, t]` is the sum of column t over the reviews of class c."""
-    return np.array([(labels == label).astype(np.float64) @ counts for label in range(3)])
+    width = counts.shape[1]
+    cells = (labels.astype(np.intp) * width).take(counts.indices)
+    cells += np.repeat(np.arange(width), np.diff(counts.indptr))
+    return np.bincount(cells, counts.data, 3 * width).astype(np.float64, copy=False).reshape(3, width)
 
 
 def chi_square(counts: csc_array, labels: Labels) -> Scores:
@@ -42,7 +45,7 @@ def best(scores: Scores, frequency: NDArray, count: int) -> Rows:
     """
     if not 0 < count < len(scores):
         return np.arange(min(max(count, 0), len(scores)))
-    lowest = np.partition(scores, -count)[-count]
+    lowest = np.sort(scores)[-count]  # with this many ties, faster than a partition
     chosen = scores > lowest
     tied = np.flatnonzero(scores == lowest)
     chosen[tied[np.argsort(-frequency[tied], kind="stable")[: count - np.count_nonzero(chosen)]]] = True

@@ -21,12 +21,17 @@ from osmlib.stream.weeks import Labels
 _DEFAULTS = SGDClassifier()
 
 
-def one_against_rest(features: csr_array, labels: Labels, settings: LearnerSettings) -> tuple[NDArray, NDArray]:
-    """The weights (classes × features) and intercepts of `SGDClassifier`. Every class must be present."""
-    reviews, width = features.shape
+def one_against_rest(
+    features: csr_array, labels: Labels, training: NDArray[np.bool_], settings: LearnerSettings
+) -> tuple[NDArray, NDArray]:
+    """`SGDClassifier`'s weights (classes × features) and intercepts on the `training` rows, which hold every class."""
+    lengths, labels = np.diff(features.indptr), labels[training]
+    entries = np.repeat(training, lengths)
+    values, indices = features.data[entries], features.indices[entries].astype(np.int32, copy=False)
+    indptr = np.concatenate([[0], lengths[training].cumsum()], dtype=np.int32)
+    reviews, width = len(labels), features.shape[1]
     loss, other = (Hinge(1.0), -1.0) if settings.loss == "hinge" else (CyHalfBinomialLoss(), 0.0)
     class_weights = reviews / (3 * np.bincount(labels)) if settings.class_weight == "balanced" else np.ones(3)
-    indptr, indices = (array.astype(np.int32, copy=False) for array in (features.indptr, features.indices))
     equal_weights, no_validation = np.ones(reviews), np.zeros(reviews, np.uint8)
     weights, intercepts = np.zeros((3, width)), np.zeros(3)
     for label, (data_seed, shuffle_seed) in enumerate(_seeds(settings.seed)):
@@ -40,7 +45,7 @@ def one_against_rest(features: csr_array, labels: Labels, settings: LearnerSetti
             penalty_type=PENALTY_TYPES["l2"],
             alpha=settings.sgd_alpha,
             l1_ratio=_DEFAULTS.l1_ratio,
-            dataset=CSRDataset64(features.data, indptr, indices, targets, equal_weights, seed=data_seed),
+            dataset=CSRDataset64(values, indptr, indices, targets, equal_weights, seed=data_seed),
             validation_mask=no_validation,
             early_stopping=False,
             validation_score_cb=None,

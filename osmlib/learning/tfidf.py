@@ -1,5 +1,6 @@
 """TF-IDF as scikit-learn defines it: smoothed IDF, then rows of unit length."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,23 +25,34 @@ class TfIdf:
 
     def transform(self, counts: Sparse) -> csr_array:
         counts = counts.tocsr()
-        values = self.idf.take(counts.indices)
-        values *= counts.data
-        values /= np.repeat(self._lengths(counts), np.diff(counts.indptr))
-        return csr_array((values, counts.indices, counts.indptr), shape=counts.shape)
+        weighted = self._weighted(counts)
+        weighted.data /= np.repeat(_lengths(weighted), np.diff(counts.indptr))
+        return weighted
 
     def times(self, counts: Sparse, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        """`transform(counts) @ weights`, without building the transformed matrix."""
-        return counts @ (weights * self.idf[:, np.newaxis]) / self._lengths(counts)[:, np.newaxis]
+        """`transform(counts) @ weights`, without turning a column-major week into rows."""
+        weighted = self._weighted(counts)
+        return weighted @ weights / _lengths(weighted)[:, np.newaxis]
 
-    def _lengths(self, counts: Sparse) -> NDArray[np.float64]:
-        squares = with_values(counts, np.square(counts.data, dtype=np.float64)) @ np.square(self.idf)
-        return np.sqrt(np.where(squares > 0, squares, 1))
+    def _weighted(self, counts: Sparse) -> Sparse:
+        values = (
+            self.idf.take(counts.indices) if counts.format == "csr" else np.repeat(self.idf, np.diff(counts.indptr))
+        )
+        values *= counts.data
+        return with_values(counts, values)
+
+
+def _lengths(matrix: Sparse) -> NDArray[np.float64]:
+    """The length of each row, with 1 for an empty one."""
+    squares = with_values(matrix, np.square(matrix.data)) @ np.ones(matrix.shape[1])
+    return np.sqrt(np.where(squares > 0, squares, 1))
 
 
 def with_values(matrix: Sparse, values: NDArray) -> Sparse:
     """A matrix with other values in the same places."""
-    return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    twin = copy(matrix)  # shallow, and without the constructor's checks
+    twin.data = values
+    return twin
 
 
 def sublinear(counts: Sparse) -> Sparse:

@@ -1,12 +1,15 @@
 """Computes the runs that the store lacks, on this machine's cores or on a cluster."""
 
 import sys
+import threading
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import joblib
+from cachetools import LRUCache
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -20,6 +23,8 @@ from osmlib.stream.weeks import Stream
 
 if TYPE_CHECKING:
     from osmlib.learning.scoring import Tables
+
+SHARED_BYTES = 128 * 2**20
 
 
 def check(stream: Stream, runs: Sequence[RunSettings]) -> None:
@@ -58,10 +63,11 @@ def execute(
         from osmlib.runs.cluster import on_cluster
 
         workers, n_jobs = on_cluster(stream, execution.scheduler), -1
+    grid = uuid.uuid4().hex
     with workers as shared:
         parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
         finished = parallel(
-            joblib.delayed(_compute)(shared, position, runs[position], per_review) for position in missing
+            joblib.delayed(_compute)(shared, grid, position, runs[position], per_review) for position in missing
         )
         bar = tqdm(
             finished,
@@ -78,11 +84,20 @@ def execute(
             yield position, tables
 
 
-def _compute(stream: Any, position: int, settings: RunSettings, per_review: bool) -> tuple[int, "Tables"]:
-    run = set_up(stream if isinstance(stream, Stream) else stream.on_worker(), settings)
+def _compute(stream: Any, grid: str, position: int, settings: RunSettings, per_review: bool) -> tuple[int, "Tables"]:
+    run = set_up(
+        stream if isinstance(stream, Stream) else stream.on_worker(),
+        settings,
+        _shared_within(grid, threading.get_ident()),
+    )
     # One thread a run is fastest, and makes sums come out the same with any number of workers.
     with _thread_pools().limit(limits=1):
         return position, run.run(per_review)
+
+
+@lru_cache(maxsize=4)
+def _shared_within(grid: str, thread: int) -> LRUCache:
+    return LRUCache(SHARED_BYTES, getsizeof=lambda array: min(array.nbytes, SHARED_BYTES))
 
 
 @cache

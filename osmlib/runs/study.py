@@ -1,6 +1,6 @@
 """What the grid runner needs to know of each study."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,7 +49,7 @@ def unscored_weeks(outline: Outline, settings: RunSettings) -> int:
     return outline.labelled_weeks if isinstance(settings, AvailabilitySettings) else settings.first_weeks
 
 
-def set_up(stream: Stream, settings: RunSettings) -> Any:
+def set_up(stream: Stream, settings: RunSettings, shared: MutableMapping | None = None) -> Any:
     """A run with fresh parts, ready to start."""
     # The loops bring in scikit-learn and river, which a grid that is already finished does not need.
     if isinstance(settings, AvailabilitySettings):
@@ -59,4 +59,4 @@ def set_up(stream: Stream, settings: RunSettings) -> Any:
     from osmlib.acquisition.loop import AcquisitionRun
     from osmlib.availability.labelling import Labeller
 
-    return AcquisitionRun(stream, settings, Labeller(settings))
+    return AcquisitionRun(stream, settings, Labeller(settings), {} if shared is None else shared)

@@ -31,7 +31,7 @@ def _mapped_file(path: Path, wrap: Callable[..., T]) -> T | None:
         status = path.stat()
     except FileNotFoundError:
         return None
-    key = (path, status.st_mtime_ns, status.st_size)
+    key = (str(path), status.st_mtime_ns, status.st_size)
     with _mapped_lock:
         entry = _mapped.get(key)
     if entry is None:
