@@ -6,7 +6,7 @@ from typing import Any
 # Names load on first use, so that `import osmlib` and `osmlib --help` are instant.
 _HOMES = {
     "InputError": "errors",
-    "Settings": "settings",
+    "Settings": "settings.everything",
     "read_reviews": "reviews.reading",
     "simulate": "reviews.simulator",
     "prepare": "stream.preparing",

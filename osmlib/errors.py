@@ -1,4 +1,4 @@
-"""The error that bad input raises."""
+"""The errors that the command line reports as one message."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the cause and stands alone."""
+
+
+class BuildError(RuntimeError):
+    """A notebook or Sphinx failed."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -1,6 +1,6 @@
 """The 2019 paper's loop: refit on the current features, score the week, and swap features after an alarm."""
 
-from collections.abc import MutableMapping
+from collections.abc import Callable, Iterable, MutableMapping
 from functools import partial
 from typing import Protocol
 
@@ -66,7 +66,7 @@ class AcquisitionRun:
         self._predicted: dict[int, NDArray[np.int8]] = {}
         self._terms: list[tuple] = []
 
-    def run(self, per_review: bool = False) -> Tables:
+    def run(self, per_review: bool = False, watch: Callable[[list[Week]], Iterable[Week]] = iter) -> Tables:
         stream, past, first_weeks = self._stream, self._past, self._settings.first_weeks
         for week in stream.weeks[:first_weeks]:
             past.receive(Batch(week, np.arange(len(week)), stream.labels(week), week.index))
@@ -74,7 +74,7 @@ class AcquisitionRun:
         self._use(Ranking.of(*_stacked(past.batches), self._variant.start).best(self._settings.size))
 
         scorebook = Scorebook(per_review)
-        for week in stream.weeks[first_weeks:]:
+        for week in watch(stream.weeks[first_weeks:]):
             if len(week):
                 self._test_then_learn(week, scorebook)
             else:

@@ -49,7 +49,7 @@ class Labeller:
         offer = Offer(week, part, probabilities.copy(), settings.budget, self._rng, past, self._measure)
         wanted = iter(self._strategy.choose(offer))
         limit = query_limit(settings.budget, part.stop)
-        while len(rows := np.array(list(islice(wanted, limit - np.count_nonzero(charged))))):
+        while len(rows := np.array(list(islice(wanted, limit - int(np.count_nonzero(charged)))))):
             if rows.dtype.kind not in "iu" or rows.min() < 0 or rows.max() >= len(offer):
                 raise InputError(
                     f"The strategy must choose positions from 0 to {len(offer) - 1} (week of {week.monday})."

@@ -1,5 +1,6 @@
 """Algorithm 1 of the 2018 paper: fit, score the whole week, then ask for labels."""
 
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -24,9 +25,9 @@ class AvailabilityRun:
         self._model: Any = None
         self._fitted_in = 0
 
-    def run(self, per_review: bool = False) -> Tables:
+    def run(self, per_review: bool = False, watch: Callable[[list[Week]], Iterable[Week]] = iter) -> Tables:
         scorebook = Scorebook(per_review)
-        for week in self._stream:
+        for week in watch(self._stream.weeks):
             if week.index < self._stream.outline.labelled_weeks:
                 self._past.receive(self._initial_labels(week))
             elif len(week):

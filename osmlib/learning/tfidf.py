@@ -2,13 +2,13 @@
 
 from copy import copy
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-Sparse = csr_array | csc_array
+Sparse: TypeAlias = csr_array | csc_array
 
 
 @dataclass(frozen=True)

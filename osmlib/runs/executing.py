@@ -1,21 +1,20 @@
 """Computes the runs that the store lacks, on this machine's cores or on a cluster."""
 
-import sys
 import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import joblib
 from cachetools import LRUCache
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from osmlib.errors import InputError
+from osmlib.progress import with_progress
 from osmlib.runs.store import Store
-from osmlib.runs.study import set_up, unscored_weeks
+from osmlib.runs.study import set_up, study_of, unscored_weeks
 from osmlib.settings.executing import ExecutionSettings
 from osmlib.settings.runs import RunSettings
 from osmlib.stream.outline import Outline
@@ -30,11 +29,11 @@ SHARED_BYTES = 128 * 2**20
 def check(stream: Stream, runs: Sequence[RunSettings]) -> None:
     """Refuse a stream that is too short, or a part that does not exist, before any run starts."""
     for run in runs:
-        check_length(stream.outline, run)
+        _check_length(stream.outline, run)
         set_up(stream, run)
 
 
-def check_length(outline: Outline, run: RunSettings) -> None:
+def _check_length(outline: Outline, run: RunSettings) -> None:
     if len(outline.class_counts) <= (unscored := unscored_weeks(outline, run)):
         raise InputError(
             f"The stream is too short to study ({outline.describe()}). "
@@ -63,36 +62,26 @@ def execute(
         from osmlib.runs.cluster import on_cluster
 
         workers, n_jobs = on_cluster(stream, execution.scheduler), -1
-    grid = uuid.uuid4().hex
-    with workers as shared:
+    # A lone run shows its progress by the week.
+    name, is_alone = f"{stream.outline.name}, {study_of(runs[0]).name}", len(missing) == 1 and not execution.scheduler
+    watch = partial(with_progress, name=name, total=None, unit="week", shown=execution.progress and is_alone)
+    with workers as source:
+        compute = joblib.delayed(partial(_compute, source, uuid.uuid4().hex, per_review, watch))
         parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
-        finished = parallel(
-            joblib.delayed(_compute)(shared, grid, position, runs[position], per_review) for position in missing
-        )
-        bar = tqdm(
-            finished,
-            stream.outline.name,
-            len(missing),
-            unit="run",
-            delay=1,
-            smoothing=0,
-            file=sys.stderr,
-            disable=not execution.progress,
-        )
-        for position, tables in bar:
+        finished = parallel(compute(position, runs[position]) for position in missing)
+        for position, tables in with_progress(finished, name, len(missing), "run", execution.progress and not is_alone):
             store.put(runs[position], tables)
             yield position, tables
 
 
-def _compute(stream: Any, grid: str, position: int, settings: RunSettings, per_review: bool) -> tuple[int, "Tables"]:
-    run = set_up(
-        stream if isinstance(stream, Stream) else stream.on_worker(),
-        settings,
-        _shared_within(grid, threading.get_ident()),
-    )
+def _compute(
+    source: Any, grid: str, per_review: bool, watch: Any, position: int, settings: RunSettings
+) -> tuple[int, "Tables"]:
+    stream = source if isinstance(source, Stream) else source.on_worker()
+    run = set_up(stream, settings, _shared_within(grid, threading.get_ident()))
     # One thread a run is fastest, and makes sums come out the same with any number of workers.
     with _thread_pools().limit(limits=1):
-        return position, run.run(per_review)
+        return position, run.run(per_review, watch)
 
 
 @lru_cache(maxsize=4)

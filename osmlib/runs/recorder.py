@@ -1,6 +1,7 @@
 """Writes the recordings: every run that the published book asks of a recorded stream."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -82,7 +83,8 @@ def _write_table(path: Path, table: pd.DataFrame) -> None:
 
 def provenance() -> dict[str, str]:
     describe = ["git", "-C", str(cache.PACKAGE), "describe", "--always", "--dirty", "--abbrev=12"]
-    commit = subprocess.run(describe, capture_output=True, text=True, check=False).stdout.strip()
+    is_checkout = (cache.PACKAGE.parent / ".git").exists() and shutil.which("git")
+    commit = subprocess.run(describe, capture_output=True, text=True).stdout.strip() if is_checkout else ""
     return {"commit": commit or "unknown", "python": sys.version.split()[0]} | {
         name: version(name) for name in LIBRARIES
     }

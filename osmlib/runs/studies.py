@@ -72,18 +72,21 @@ def run_study(study: Study, source: Source, parameters: Mapping[str, Any], table
 
 
 def collect(
-    source: Source, runs: Sequence[RunSettings], columns: Sequence[str], table: str, execution: ExecutionSettings
+    source: Source,
+    runs: Sequence[RunSettings],
+    columns: Sequence[str],
+    table: str,
+    execution: ExecutionSettings,
+    tags: Mapping[str, Sequence[str]] | None = None,
 ) -> pd.DataFrame:
-    """One table of all the runs, in their order, led by the settings named in `columns`."""
+    """One table of all the runs, in their order, led by their `tags` and by the settings named in `columns`."""
     if isinstance(source, Recording):
         parts = source.look_up(runs, table, execution)
     else:
         ready = {position: tables[table] for position, tables in execute(source, runs, execution, table == "reviews")}
         parts = [ready[position] for position in range(len(runs))]
+    settings = {name: names_in_tables([getattr(run, name) for run in runs]) for name in columns}
     lengths = [len(next(iter(part.values()))) for part in parts]
-    leading = {
-        name: pd.Series(names_in_tables([getattr(run, name) for run in runs])).repeat(lengths).reset_index(drop=True)
-        for name in dict.fromkeys(columns)
-    }
-    results = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    return pd.DataFrame(leading | results)
+    leading = pd.DataFrame({**(tags or {}), **settings}).take(np.repeat(np.arange(len(runs)), lengths))
+    results = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    return leading.reset_index(drop=True).join(results)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
 from typing import Any
 
+from osmlib.settings.parts import fresh
 from osmlib.settings.runs import AcquisitionSettings, AvailabilitySettings, RunSettings
 from osmlib.stream.outline import Outline
 from osmlib.stream.weeks import Stream
@@ -47,6 +48,21 @@ def study_of(settings: RunSettings) -> Study:
 
 def unscored_weeks(outline: Outline, settings: RunSettings) -> int:
     return outline.labelled_weeks if isinstance(settings, AvailabilitySettings) else settings.first_weeks
+
+
+def check_parts(settings: RunSettings) -> None:
+    """Refuse a part that does not exist, where there is no stream yet to set a run up on."""
+    from osmlib.acquisition.recommenders import make_variant
+    from osmlib.acquisition.triggers import TRIGGERS
+    from osmlib.availability.labelling import Labeller
+    from osmlib.learning.learners import make_learner
+
+    Labeller(settings)
+    if isinstance(settings, AvailabilitySettings):
+        make_learner(settings)
+    else:
+        make_variant(settings)
+        fresh("trigger", settings.trigger, dict.fromkeys(TRIGGERS, object))
 
 
 def set_up(stream: Stream, settings: RunSettings, shared: MutableMapping | None = None) -> Any:

@@ -26,9 +26,9 @@ class Group(BaseModel):
             reason = problem["msg"].removeprefix("Value error, ")
             if not problem["loc"]:
                 raise InputError(reason) from None
-            name, *inside = problem["loc"]
+            parameter, *inside = problem["loc"]
             where = f" ({inside[-1]})" if inside and problem["type"] in ("missing", "extra_forbidden") else ""
-            raise InputError(f"Parameter {name} cannot be {problem['input']!r}: {reason}{where}.") from None
+            raise InputError(f"Parameter {parameter} cannot be {problem['input']!r}: {reason}{where}.") from None
 
     def changed(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""

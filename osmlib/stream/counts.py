@@ -23,7 +23,9 @@ class Counts:
     def of_occurrences(cls, keys: Keys, rows: NDArray[np.integer], reviews: int) -> Self:
         distinct, columns = np.unique(keys, return_inverse=True)
         places = (rows.astype(np.int32, copy=False), columns.astype(np.int32))
-        return cls(distinct, csc_array((np.ones(len(keys), np.uint16), places), shape=(reviews, len(distinct))))
+        matrix = csc_array((np.ones(len(keys), np.int32), places), shape=(reviews, len(distinct)))
+        matrix.data = np.minimum(matrix.data, np.iinfo(np.uint16).max).astype(np.uint16)
+        return cls(distinct, matrix)
 
     @classmethod
     def from_arrays(cls, keys: Keys, starts: NDArray, rows: NDArray, counts: NDArray, reviews: NDArray) -> Self:

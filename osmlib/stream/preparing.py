@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import xxhash
-from tqdm import tqdm
 
 from osmlib.errors import InputError
+from osmlib.progress import with_progress
 from osmlib.reviews import schedule as schedules
 from osmlib.reviews.account import Account
 from osmlib.reviews.reading import read_batches, source_files
@@ -38,24 +38,21 @@ def prepare(reviews: Any, *, name: str | None = None, **options: Any) -> Stream:
     `reviews` is a DataFrame or anything that `read_reviews` takes, and `options` are the stream's settings, such as
     `start` and `end`. Short reviews and repeats are dropped. The result is cached by the content of the reviews.
     """
-    stream = _prepared(reviews, options, encode=True)
+    if isinstance(reviews, pd.DataFrame):
+        settings = StreamSettings.checked(**{"change_points": reviews.attrs.get("change_points", ())} | options)
+        stream = _build(reviews, settings, cache.home(), encode=True)
+    else:
+        stream = _from_files(reviews, StreamSettings.checked(**options), cache.home())
     log.info("%s", stream.outline.account.summary())
     return Stream(stream.outline.model_copy(update={"name": name or _name_of(reviews)}), stream.contents, stream.home)
 
 
-def survey(reviews: Any, **options: Any) -> Outline:
-    """The outline that `prepare` would give, without encoding or storing anything."""
-    return _prepared(reviews, options, encode=False).outline.model_copy(update={"name": _name_of(reviews)})
+def survey(reviews: Any, most_rows: int | None = None, **options: Any) -> Outline:
+    """The outline that `prepare` would give, without encoding or storing anything; reading stops near `most_rows`."""
+    return _build(reviews, StreamSettings.checked(**options), cache.home(), encode=False, most_rows=most_rows).outline
 
 
-def _prepared(reviews: Any, options: dict[str, Any], encode: bool) -> Stream:
-    if isinstance(reviews, pd.DataFrame):
-        options = {"change_points": reviews.attrs.get("change_points", ())} | options
-    settings = StreamSettings.checked(**options)
-    home = cache.home()
-    if isinstance(reviews, pd.DataFrame) or not encode:
-        return _build(reviews, settings, home, encode)
-
+def _from_files(reviews: Any, settings: StreamSettings, home: Path) -> Stream:
     key = cache.digest([_identify(file) for file in source_files(reviews)], settings.changed(), CODE.current())
     path = home / "streams" / key
     if saved := cache.load(path):
@@ -63,18 +60,19 @@ def _prepared(reviews: Any, options: dict[str, Any], encode: bool) -> Stream:
         stream = Stream(outline, tuple(saved["contents"].to_pylist()), home)
         if all(files.are_whole() for files in stream.files):
             return stream
-    stream = _build(reviews, settings, home, encode)
+    stream = _build(reviews, settings, home, encode=True)
     cache.save(path, {"outline": [stream.outline.model_dump_json()], "contents": stream.contents})
     return stream
 
 
 def _identify(file: Path) -> tuple[str, str]:
     with file.open("rb") as content:
-        return file.name, hashlib.file_digest(content, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return file.name, hashlib.file_digest(content, xxhash.xxh3_128).hexdigest()
 
 
 def _name_of(reviews: Any) -> str:
-    return Path(reviews).absolute().name.split(".")[0] or "reviews" if isinstance(reviews, str | Path) else "reviews"
+    stem = Path(reviews).absolute().name.partition(".")[0] if isinstance(reviews, str | Path) else ""
+    return stem or "reviews"
 
 
 @dataclass
@@ -84,15 +82,18 @@ class _StoredWeek:
     dropped: Dropped = field(default_factory=list)
 
 
-def _build(source: Any, settings: StreamSettings, home: Path, encode: bool) -> Stream:
+def _build(source: Any, settings: StreamSettings, home: Path, encode: bool, most_rows: int | None = None) -> Stream:
     account = Account()
     home.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=home) as scratch:
         sorter = WeekSorter(scratch)
         categories: set[str] = set()
-        for batch in _within_period(read_batches(source, settings, account), settings, account):
+        batches = _within_period(read_batches(source, settings, account), settings, account)
+        for batch in with_progress(batches, "Reading", None, "batch"):
             categories.update(batch["category"].drop_nulls().unique())
             sorter.add(batch)
+            if most_rows and account.read >= most_rows:
+                break
         if not sorter.mondays:
             raise InputError(f"No review is dated from {settings.start or 'the start'} to {settings.end or 'the end'}.")
         sorter.refuse_long_gaps()
@@ -106,7 +107,7 @@ def _build(source: Any, settings: StreamSettings, home: Path, encode: bool) -> S
         threads = joblib.Parallel(min(MOST_THREADS, joblib.cpu_count()), "threading", "generator", batch_size=1)
         stored = threads(joblib.delayed(store)(sorter.week(monday)) for monday in mondays)
         weeks = {}
-        for monday, week in zip(mondays, tqdm(stored, "Preparing", len(mondays), unit="week", delay=2), strict=True):
+        for monday, week in zip(mondays, with_progress(stored, "Preparing", len(mondays), "week"), strict=True):
             while week.dropped:
                 account.drop(*week.dropped.pop(0))
             if sum(week.class_counts):

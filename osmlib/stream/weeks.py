@@ -67,6 +67,9 @@ class WeekFiles:
     def ratings(self) -> Path:
         return self.folder / "ratings"
 
+    def rated(self) -> dict[str, NDArray]:
+        return _present(_mapped_file(self.ratings, lambda **arrays: arrays))
+
     def are_whole(self) -> bool:
         return cache.is_whole(self.text) and cache.is_whole(self.ratings)
 
@@ -93,7 +96,7 @@ class Week:
 
     @property
     def dates(self) -> NDArray[np.datetime64]:
-        return _present(_mapped_file(self._files.ratings, dict))["date"]
+        return self._files.rated()["date"]
 
     def view(
         self, name: str, build: Callable[[], Mapping[str, Any]], wrap: Callable[..., T], of_past: bool = False
@@ -147,4 +150,4 @@ class Stream:
 
     def labels(self, week: Week) -> Labels:
         """The true classes: 0 negative, 1 neutral, 2 positive. Only loops and oracles get to see them."""
-        return _present(_mapped_file(self.files[week.index].ratings, dict))["label"]
+        return self.files[week.index].rated()["label"]

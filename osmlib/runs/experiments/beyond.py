@@ -30,7 +30,7 @@ _STRATEGIES = (
     "probabilistic",
     "least_confident",
 )
-_LABELLERS = {
+LABELLERS: dict[str, dict] = {
     "as in the paper": {},
     "away for a week at a time": {"absence": 1},
     "away for eight weeks at a time": {"absence": 8},
@@ -42,9 +42,9 @@ _LABELLERS = {
     "unanswered queries are free": {"charge_unanswered": False},
 }
 _SELF = {"self_training": 0.05}
-_AFRESH = {"variant": "baseline", "trigger": "weekly", "replace_share": 1.0}
-_AT_CHANGES = {"variant": "baseline", "trigger": "schedule"}
-_NEVER = {"variant": "default", "trigger": "schedule"}
+_AFRESH: dict = {"variant": "baseline", "trigger": "weekly", "replace_share": 1.0}
+_AT_CHANGES: dict = {"variant": "baseline", "trigger": "schedule"}
+_NEVER: dict = {"variant": "default", "trigger": "ddm"}
 
 BEYOND = {
     "dissection": Experiment(
@@ -80,13 +80,13 @@ BEYOND = {
         },
     ),
     "labellers": Experiment(
-        AVAILABILITY, LATE, {"availabilities": 0.1}, {name: _RANDOM | oracle for name, oracle in _LABELLERS.items()}
+        AVAILABILITY, LATE, {"availabilities": 0.1}, {name: _RANDOM | oracle for name, oracle in LABELLERS.items()}
     ),
     "labellers_frugal": Experiment(
         AVAILABILITY,
         LATE,
         {"availabilities": 0.1},
-        {name: _FRUGAL | oracle for name, oracle in _LABELLERS.items() if "charge_unanswered" not in oracle},
+        {name: _FRUGAL | oracle for name, oracle in LABELLERS.items() if "charge_unanswered" not in oracle},
         recorded_seeds=2,
     ),
     "self_training": Experiment(

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from osmlib.runs.grid import PLURALS, expand
-from osmlib.runs.study import Study
-from osmlib.settings.runs import RunSettings
+from osmlib.runs.study import ACQUISITION, Study
+from osmlib.settings.runs import LabelSettings, RunSettings
 
 # The recorded streams get the whole grid, the simulator a smaller one, and a user's own reviews one seed.
 Scale = Literal["recorded", "simulated", "own"]
@@ -27,14 +27,19 @@ class Experiment:
     def runs(self, scale: Scale, parameters: Parameters) -> list[tuple[str, RunSettings]]:
         seeds = {"recorded": self.recorded_seeds, "simulated": 2, "own": 1}[scale]
         axes = [{"seeds": seeds}, self.axes, self.simulated if scale == "simulated" else {}]
-        own = {
-            name: value
-            for name, value in parameters.items()
-            if PLURALS.get(name, name) in self.study.settings.model_fields
-        }
+        own = {name: value for name, value in parameters.items() if self._takes(PLURALS.get(name, name))}
         return [
             (arm, run) for arm, pinned in self.arms.items() for run in expand(self.study, _merged(*axes, own, pinned))
         ]
+
+    def needs_changes(self, arm: str) -> bool:
+        """Whether an arm can run only on a stream with known change points."""
+        return self.arms[arm].get("trigger") == "schedule"
+
+    def _takes(self, name: str) -> bool:
+        """The 2019 study keeps its own learner and its labels, whatever a book sets for the 2018 study."""
+        is_for_2018 = name == "learner" or name in LabelSettings.model_fields
+        return name in self.study.settings.model_fields and not (self.study is ACQUISITION and is_for_2018)
 
 
 def _merged(*layers: Parameters) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 from osmlib.runs.catalogue import REAL, SPLICED
 from osmlib.runs.experiments.experiment import Experiment
 from osmlib.runs.study import ACQUISITION, AVAILABILITY, PAPER_VARIANTS
+from osmlib.settings.runs import LabelSettings
 
 COMPARED_AVAILABILITIES = (0.01, 0.05, 0.1, 0.3, 0.7, 1.0)
 _FEWER = {"availabilities": (*COMPARED_AVAILABILITIES, 0.4)}
 _STREAMS_2018 = (*REAL, *SPLICED)
-_EVERY_LABEL = {"strategy": "random", "budget": 1.0, "availability": 1.0}
+_EVERY_LABEL = dict(LabelSettings(budget=1.0))
 HALF_VARIANTS = ("oracle_random_half", "oracle_gini_half", "oracle_dfs_half")
 _ONE_SIZE = {"sizes": 1000}
 
@@ -43,8 +44,8 @@ PAPERS = {
         ACQUISITION,
         SPLICED,
         _ONE_SIZE,
-        {trigger: {"variant": "baseline", "trigger": trigger} for trigger in ("ddm", "adwin", "schedule", "weekly")}
-        | {"never": {"variant": "default", "trigger": "ddm"}},
+        {"never": {"variant": "default", "trigger": "ddm"}}
+        | {trigger: {"variant": "baseline", "trigger": trigger} for trigger in ("ddm", "adwin", "schedule", "weekly")},
         simulated={"seeds": 1},
     ),
     "monitors": Experiment(

@@ -1,0 +1,33 @@
+format: jb-book
+root: 00_summary
+title: Summary
+parts:
+  - caption: The replication
+    chapters:
+      - file: 01_data_preparation
+      - file: 02_oracle_availability
+      - file: 03_feature_acquisition
+      - file: 04_statistics
+  - caption: Going further
+    chapters:
+      - file: 05_beyond_the_papers
+      - file: 06_frugal
+      - file: 07_advice
+      - file: 08_curves
+  - caption: Background
+    chapters:
+      - file: method
+      - file: limits
+      - file: glossary
+      - file: bibliography
+  - caption: Manual
+    chapters:
+      - file: manual/rerunning
+      - file: manual/files
+      - file: manual/corpora
+      - file: manual/exploring
+      - file: manual/python
+      - file: manual/extending
+      - file: manual/settings
+      - file: manual/speed
+      - file: manual/maintaining

@@ -1,0 +1,138 @@
+"""The command line. Each command imports what it needs when it runs, so that help is instant."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
+from pathlib import Path
+from typing import Any
+
+from osmlib.errors import BuildError, InputError
+
+
+def _book(arguments: argparse.Namespace) -> None:
+    from osmlib.report.building import build_book
+
+    flags = {name: getattr(arguments, name) for name in ("data", "preset", "beyond", "scheduler")}
+    parameters = dict(arguments.parameter) | {name: value for name, value in flags.items() if value}
+    print(f"The book is at {build_book(arguments.out, parameters, arguments.pdf)}")
+
+
+def _lab(arguments: argparse.Namespace) -> None:
+    from osmlib.report.lab import open_lab
+
+    open_lab(arguments.folder, arguments.jupyter)
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    from osmlib.report.checking import check_reviews
+
+    files = arguments.files
+    print(check_reviews(files if len(files) > 1 else files[0], arguments.all, dict(arguments.parameter)))
+
+
+def _fetch(arguments: argparse.Namespace) -> None:
+    from osmlib.reviews.fetching import fetch
+    from osmlib.runs.recordings import recorded
+    from osmlib.stream.preparing import survey
+
+    def verify(rebuilt: Path) -> None:
+        found, expected = survey(rebuilt).fingerprint, recorded(arguments.name).fingerprint
+        if found != expected:
+            raise InputError(f"The rebuilt stream has the fingerprint {found}, and the recorded one is {expected}.")
+        print(f"The stream has the recorded fingerprint, {found}.")
+
+    print(*fetch(arguments.name, arguments.out, arguments.mirror, verify=verify), sep="\n")
+
+
+def _cache(arguments: argparse.Namespace) -> None:
+    from osmlib.stream import cache
+
+    if arguments.action == "clear":
+        cache.clear()
+    print(f"The cache is in {cache.home()}")
+    for section, (files, size) in cache.usage().items():
+        print(f"{size / 2**20:10,.1f} MiB {files:8,} files  {cache.SECTIONS[section]}")
+
+
+def _record(arguments: argparse.Namespace) -> None:
+    from osmlib.runs.recorder import record
+    from osmlib.settings.executing import ExecutionSettings
+
+    execution = ExecutionSettings.checked(scheduler=arguments.scheduler)
+    record(arguments.reviews, arguments.out, arguments.streams, arguments.missing, execution)
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="osmlib", description="Review sentiment from a drifting stream with few labels."
+    )
+    commands = root.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(run: Callable[[argparse.Namespace], None], purpose: str) -> Callable[..., Any]:
+        subparser = commands.add_parser(run.__name__.lstrip("_"), help=purpose, description=purpose)
+        subparser.set_defaults(run=run)
+        return subparser.add_argument
+
+    setting = {"nargs": 2, "action": "append", "default": [], "metavar": ("NAME", "VALUE"), "help": "set a parameter"}
+    scheduler = {"metavar": "ADDRESS", "help": "compute on the workers of this Dask scheduler"}
+
+    option = command(_book, "Build the published book, or the same chapters on your own reviews.")
+    option("--data", nargs="+", action="extend", metavar="FILE", help="your reviews: files, or a folder")
+    option("--preset", metavar="NAME", help="read the data as yelp-2018, amazon-2018 or amazon-2019")
+    option("-p", "--parameter", **setting)
+    option("--beyond", action="store_true", help="also compute the chapters beyond the papers on your reviews")
+    option("--out", type=Path, default=Path("_build"), metavar="DIR", help="where the book goes (default: _build)")
+    option("--pdf", action="store_true", help="also print the book to DIR/html/book.pdf, with Chromium")
+    option("--scheduler", **scheduler)
+
+    option = command(
+        _lab, "Explore in JupyterLab, on a working copy of the notebooks. Further options go to JupyterLab."
+    )
+    option("--folder", type=Path, default=Path("osmlib-lab"), help="where the copy is (default: osmlib-lab)")
+
+    option = command(_check, "Say what a file of reviews holds, and whether it is dense enough to study.")
+    option("files", nargs="+", metavar="FILE", help="files, or a folder")
+    option("-p", "--parameter", **setting)
+    option("--all", action="store_true", help="read every row of a large file")
+
+    option = command(_fetch, "Download a corpus.")
+    option("name", metavar="NAME", help="amazon-2018, amazon-2019, yelp-2018 or tripadvisor")
+    option("--out", type=Path, default=Path("reviews"), metavar="DIR", help="where the files go (default: reviews)")
+    option("--mirror", metavar="URL", help="download from here instead")
+
+    option = command(_cache, "Show what the cache holds, or clear it.")
+    option("action", nargs="?", choices=["show", "clear"], default="show")
+
+    option = command(_record, "Rewrite the recorded results of the real streams.")
+    option("reviews", type=Path, metavar="FOLDER", help="holds amazon.parquet, yelp.parquet and tripadvisor.parquet")
+    option("streams", nargs="*", metavar="STREAM", help="record only these")
+    option("--out", type=Path, default=Path("data"), metavar="DIR", help="where the recordings go (default: data)")
+    option("--missing", action="store_true", help="keep the runs that are recorded already")
+    option("--scheduler", **scheduler)
+    return root
+
+
+def main(command_line: Sequence[str] | None = None) -> int:
+    root = parser()
+    arguments, further = root.parse_known_args(command_line)
+    if further and arguments.run is not _lab:
+        root.error(f"unrecognized arguments: {' '.join(further)}")
+    arguments.jupyter = further
+    log = logging.getLogger("osmlib")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO)
+    sys.path.append(str(Path.cwd()))  # for a part given as module:attribute
+    try:
+        arguments.run(arguments)
+    except (InputError, BuildError, OSError) as error:
+        print(f"osmlib: {error}", file=sys.stderr)
+        return 1
+    except BrokenExecutor:
+        print("osmlib: A worker was killed, perhaps for lack of memory. Finished runs are kept.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("osmlib: Interrupted. Finished runs are kept.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,181 @@
+"""Findings on the learners, and the advice that follows from them."""
+
+from contextlib import suppress
+
+import pandas as pd
+
+from osmlib.report.request import Request
+from osmlib.report.text import CannotAnswer, bullets, effect, escape, listing
+from osmlib.runs.experiments.beyond import RARELY
+from osmlib.stats.comparisons import against_first_arm
+from osmlib.stats.pairing import NotInGrid, difference, select
+
+FRUGAL = "frugal, least_confident"
+RIVALS = {"logistic, random": "plain", "logistic_tuned, random": "tuned"}
+FIRST_WEEK, LAST_WEEK = 8, 100
+
+
+def on_refit_weeks(scores: pd.DataFrame) -> pd.DataFrame:
+    """Every fourth week from the eighth, when all learners are freshly fitted, with each run's final count of labels.
+
+    A stream of two years is cut at its hundredth week.
+    """
+    if scores.empty:
+        return scores
+    runs = scores.groupby(["stream", "arm", "availability", "seed"])
+    scores = scores.assign(labels_so_far=runs["labels_so_far"].transform("max"))
+    number = scores["number"]
+    return scores[
+        (number % RARELY["refit_every"] == 0)
+        & (number >= FIRST_WEEK)
+        & ((number <= LAST_WEEK) | (runs["number"].transform("max") > LAST_WEEK + 4))
+    ]
+
+
+def learners(request: Request) -> pd.DataFrame:
+    tables = [request.results(name) for name in ("learners_few", "learners_rest", "ceiling")]
+    return on_refit_weeks(pd.concat([table for table in tables if len(table)] or tables, ignore_index=True))
+
+
+def with_drift(scores: pd.DataFrame, request: Request) -> pd.DataFrame:
+    return scores[scores["stream"].isin([name for name, subject in request.subjects.items() if subject.drifts])]
+
+
+def without_drift(scores: pd.DataFrame, request: Request) -> pd.DataFrame:
+    """The streams with no imposed drift, unless there are no others."""
+    steady = scores.drop(with_drift(scores, request).index)
+    return steady if len(steady) else scores
+
+
+def _savings(scores: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for stream, runs in scores.groupby("stream", sort=False):
+        for availability in sorted(set(runs.loc[runs["arm"] == FRUGAL, "availability"]) - {0, 1}):
+            ours = {"arm": FRUGAL, "availability": availability}
+            for rival, kind in RIVALS.items():
+                with suppress(NotInGrid):
+                    theirs = {"arm": rival, "availability": 1.0}
+                    (loss, labels), (their_loss, their_labels) = (
+                        select(runs, side)[["log_loss", "labels_so_far"]].mean() for side in (ours, theirs)
+                    )
+                    gap = effect(difference(runs, ours, theirs))
+                    rows.append(
+                        (
+                            stream,
+                            availability,
+                            kind,
+                            loss,
+                            their_loss,
+                            1 - loss / their_loss,
+                            gap,
+                            round(labels),
+                            round(their_labels),
+                        )
+                    )
+    if not rows:
+        raise CannotAnswer("This needs frugal at a low availability and logistic at full availability.")
+    return pd.DataFrame(
+        rows,
+        columns=["stream", "availability", "rival", "loss", "their_loss", "saving", "gap", "labels", "their_labels"],
+    )
+
+
+def headline_table(scores: pd.DataFrame) -> pd.DataFrame:
+    savings = _savings(scores)
+    plain, tuned = (savings[savings["rival"] == kind].reset_index(drop=True) for kind in RIVALS.values())
+    return pd.DataFrame(
+        {
+            "Stream": plain["stream"],
+            "α": plain["availability"].map("{:g}".format),
+            "Labels: frugal": plain["labels"],
+            "Labels: logistic": plain["their_labels"],
+            "Loss: frugal": plain["loss"],
+            "Loss: logistic": plain["their_loss"],
+            "Loss: tuned": tuned["their_loss"],
+            "frugal − logistic": plain["gap"],
+            "frugal − tuned": tuned["gap"],
+        }
+    )
+
+
+def _percent_change(savings: pd.Series) -> str:
+    low, high = (f"{abs(value):.0%} {'lower' if value >= 0 else 'higher'}" for value in (savings.min(), savings.max()))
+    return low if low == high else f"between {low} and {high}"
+
+
+def headline(scores: pd.DataFrame) -> str:
+    lines = []
+    for availability, rows in _savings(scores).groupby("availability"):
+        plain, tuned = (rows[rows["rival"] == kind] for kind in RIVALS.values())
+        shares = plain["labels"] / plain["their_labels"]
+        share = " to ".join(dict.fromkeys(f"{value:.0%}" for value in (shares.min(), shares.max())))
+        lines.append(
+            f"At α = {availability:g}, `frugal` has {share} of the labels that logistic regression gets "
+            f"from an oracle that always answers. Its log loss is {_percent_change(plain['saving'])}; "
+            f"against a tuned penalty, {_percent_change(tuned['saving'])}."
+        )
+    return f"On {listing(scores['stream'].unique())}:\n\n{bullets(lines)}"
+
+
+def crossed(scores: pd.DataFrame) -> pd.DataFrame:
+    table = scores.pivot_table("log_loss", ["stream", "arm"], "availability", sort=False).sort_index(axis=1)
+    return table.rename(columns="α = {:g}".format).rename_axis(["Stream", "Learner, strategy"]).reset_index()
+
+
+def sanity(scores: pd.DataFrame) -> str:
+    """Whether frugal has the two faults of the paper's learner."""
+    loss = scores.pivot_table("log_loss", ["stream", "availability"], "arm")
+    ours = loss[FRUGAL].dropna()
+    wins = int((ours < loss["prior, random"].reindex(ours.index)).sum())
+    by_stream = ours.unstack()
+    steady = int((by_stream.diff(axis=1).iloc[:, 1:] <= 0).all(axis=1).sum())
+    return (
+        f"`frugal` with `least_confident` beats class frequencies in {wins} of {len(ours)} cases. "
+        f"Its mean loss falls with every rise in availability on {steady} of {len(by_stream)} streams."
+    )
+
+
+def penalties(scores: pd.DataFrame) -> str:
+    loss = scores[scores["settled"]].groupby("arm", sort=False)["log_loss"].mean()
+    each = "; ".join(f"{value:.3f} with {escape(arm)}" for arm, value in loss.items())
+    return f"On {listing(scores['stream'].unique())} the mean log loss of logistic regression at α = 1 is {each}."
+
+
+def what_to_use(scores: pd.DataFrame, request: Request) -> pd.DataFrame:
+    scores = scores[~scores["arm"].str.endswith("every label")]
+    drift = scores["stream"].map(lambda name: "imposed" if request.subjects[name].drifts else "none imposed")
+    loss = (
+        scores.assign(drift=drift)
+        .pivot_table("log_loss", ["drift", "availability"], "arm")
+        .sort_index(ascending=[False, True])
+    )
+    best = loss.idxmin(axis=1)
+    # Without an oracle the strategy makes no difference.
+    use = [arm if availability else arm.partition(",")[0] for (_, availability), arm in best.items()]
+    columns = {
+        "Use": use,
+        "Its loss": loss.min(axis=1),
+        "The paper's set-up": loss["paper, random"],
+        "Class frequencies": loss["prior, random"],
+    }
+    table = pd.DataFrame(columns).rename_axis(["Drift", "Availability"]).reset_index()
+    return table.assign(Availability=table["Availability"].map("{:g}".format))
+
+
+def recommendation(scores: pd.DataFrame, request: Request) -> str:
+    table = what_to_use(scores, request)
+    wins = table.loc[table["Availability"] != "0", "Use"].value_counts()
+    learner, strategy = wins.index[0].split(", ")
+    return (
+        f"Use the learner `{learner}` with the strategy `{strategy}`. It has the lowest mean loss in {wins.iloc[0]} of "
+        f"{wins.sum()} combinations of drift and availability."
+    )
+
+
+def worst_habit(scores: pd.DataFrame) -> str:
+    """Which of a labeller's habits costs most, and which least."""
+    table = against_first_arm(scores[scores["settled"] & ~scores["arm"].str.contains(",")])
+    cost = table.groupby("arm")["effect"].mean().sort_values(ascending=False)
+    lines = (f"{escape(arm)}: {value:+.3f}".replace("-", "−") for arm, value in cost.items())
+    lead = f"At equal mean availability, the mean change in the log loss of `{scores['learner'].iloc[0]}`"
+    return f"{lead} with a labeller who is\n\n{bullets(lines)}"

@@ -1,0 +1,51 @@
+"""Two things for the book's pages: mathematics that needs no script, and the table of settings."""
+
+from typing import Any
+
+from docutils import nodes
+from latex2mathml.converter import convert
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from osmlib.report.text import escape
+from osmlib.settings import everything, executing, preparing, reading, runs
+from osmlib.settings.base import Group
+
+GROUPS: dict[str, type[Group]] = {
+    "sources": everything.SourceSettings,
+    "reading": reading.ReadSettings,
+    "stream": preparing.StreamSettings,
+    "learner": runs.LearnerSettings,
+    "labels": runs.LabelSettings,
+    "availability": runs.AvailabilitySettings,
+    "acquisition": runs.AcquisitionSettings,
+    "execution": executing.ExecutionSettings,
+}
+
+
+class SettingsTable(SphinxDirective):
+    """Lists the settings that a group adds, from the model itself."""
+
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        group = GROUPS[self.arguments[0]]
+        own = {name: field for name, field in group.model_fields.items() if name in group.__annotations__}
+        rows = [f"| `{name}` | `{field.default!r}` | {escape(field.description)} |" for name, field in own.items()]
+        return self.parse_text_to_nodes("\n".join(["| Name | Default | Meaning |", "| --- | --- | --- |", *rows]))
+
+
+def _inline_maths(translator: Any, node: nodes.math) -> None:
+    translator.body.append(convert(node.astext()))
+    raise nodes.SkipNode
+
+
+def _block_maths(translator: Any, node: nodes.math_block) -> None:
+    translator.body.append(f'<div class="formula">{convert(node.astext(), display="block")}</div>')
+    raise nodes.SkipNode
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_directive("settings-table", SettingsTable)
+    app.add_html_math_renderer("mathml", (_inline_maths, None), (_block_maths, None))
+    return {"parallel_read_safe": True}

@@ -1,0 +1,76 @@
+"""Runs on a Dask cluster, whose workers have caches of their own."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+
+from osmlib.errors import InputError
+from osmlib.runs.store import CODE
+from osmlib.stream import cache
+from osmlib.stream.outline import Outline
+from osmlib.stream.weeks import Stream, WeekFiles
+
+try:
+    from distributed import Client, WorkerPlugin
+except ImportError:
+    raise InputError('A scheduler needs Dask: install osmlib with the extra, as in pip install ".[dask]".') from None
+
+CONNECT_SECONDS = 10
+
+
+class Delivery(WorkerPlugin):
+    """Puts a stream's text into the cache of every worker, also one that joins later. Each encodes it for itself."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.name = f"osmlib-{uuid.uuid4().hex}"
+        self._weeks = {
+            content: (files.text.read_bytes(), files.ratings.read_bytes())
+            for content, files in zip(stream.contents, stream.files, strict=True)
+        }
+
+    def setup(self, worker: Any) -> None:
+        while self._weeks:
+            content, stored = self._weeks.popitem()
+            files = WeekFiles.of(cache.home(), content)
+            for path, payload in zip((files.text, files.ratings), stored, strict=True) if not files.are_whole() else ():
+                with cache.replacing(path) as draft:
+                    draft.write_bytes(payload)
+
+
+@dataclass(frozen=True)
+class Delivered:
+    """Stands for the stream in a task."""
+
+    outline: Outline
+    contents: tuple[str, ...]
+    code: str
+
+    def on_worker(self) -> Stream:
+        if self.code != CODE.as_loaded:
+            raise InputError("A Dask worker has another version of osmlib or its libraries. Install the same there.")
+        return Stream(self.outline, self.contents, cache.home())
+
+
+@contextmanager
+def on_cluster(stream: Stream, address: str) -> Iterator[Delivered]:
+    """Within this, joblib sends its tasks to the scheduler at `address`."""
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"The Dask scheduler at {address} has no workers.") from None
+        delivery = Delivery(stream)
+        client.register_plugin(delivery)
+        try:
+            with joblib.parallel_config(backend="dask"):
+                yield Delivered(stream.outline, stream.contents, CODE.as_loaded)
+        finally:
+            client.unregister_worker_plugin(delivery.name)

@@ -1,0 +1,86 @@
+"""The papers' rank test, after Demšar (2006): Friedman, Iman–Davenport, then Nemenyi."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from osmlib.errors import InputError
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Rank 1 is the lowest loss. `p_value` is Iman and Davenport's, and `critical_difference` Nemenyi's at `alpha`."""
+
+    mean_ranks: pd.Series
+    friedman: float
+    iman_davenport: float
+    p_value: float
+    critical_difference: float
+    alpha: float
+    blocks: int
+
+    @property
+    def groups(self) -> list[list]:
+        """The largest sets of two or more models that all lie within the critical difference, best first."""
+        ranks = self.mean_ranks.sort_values(kind="stable")
+        ends = np.searchsorted(ranks, ranks + self.critical_difference)
+        return [
+            ranks.index[start:end].tolist()
+            for start, end in enumerate(ends)
+            if end - start > 1 and (start == 0 or end > ends[start - 1])
+        ]
+
+    def nemenyi(self) -> pd.DataFrame:
+        """The p-value of each pair of models."""
+        ranks, models = self.mean_ranks.to_numpy(), self.mean_ranks.index
+        ranges = np.abs(ranks[:, np.newaxis] - ranks) / _rank_error(len(ranks), self.blocks) * np.sqrt(2)
+        return pd.DataFrame(stats.studentized_range.sf(ranges, len(ranks), np.inf), models, models)
+
+
+def compare(losses: Any, alpha: float = 0.05) -> Ranking:
+    """Rank models by a table of losses with a row for each block and a column for each model. Lower is better.
+
+    Ties share their mean rank, and there is no correction for them.
+    """
+    table = _checked(losses, alpha)
+    blocks, models = table.shape
+    mean_ranks = table.rank(axis=1).mean()
+    friedman = 12 * blocks / (models * (models + 1)) * float(np.square(mean_ranks - (models + 1) / 2).sum())
+    disagreement = blocks * (models - 1) - friedman
+    iman_davenport = (blocks - 1) * friedman / disagreement if disagreement > 1e-9 else np.inf
+    p_value = float(stats.f.sf(iman_davenport, models - 1, (models - 1) * (blocks - 1)))
+    return Ranking(
+        mean_ranks, friedman, iman_davenport, p_value, critical_difference(models, blocks, alpha), alpha, blocks
+    )
+
+
+@cache
+def critical_difference(models: int, blocks: int, alpha: float) -> float:
+    """The least difference in mean rank that Nemenyi's test calls significant.
+
+    >>> round(critical_difference(24, 22, 0.05), 3), round(critical_difference(24, 55, 0.05), 3)
+    (7.755, 4.905)
+    """
+    return float(stats.studentized_range.ppf(1 - alpha, models, np.inf) / np.sqrt(2) * _rank_error(models, blocks))
+
+
+def _rank_error(models: int, blocks: int) -> float:
+    return np.sqrt(models * (models + 1) / (6 * blocks))
+
+
+def _checked(losses: Any, alpha: float) -> pd.DataFrame:
+    if not 0 < alpha < 1:
+        raise InputError(f"Parameter alpha cannot be {alpha!r}: it is a level between 0 and 1.")
+    try:
+        table = pd.DataFrame(losses).astype(float)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The losses must be a table of numbers, blocks by models: {error}.") from None
+    if min(table.shape) < 2:
+        raise InputError(f"A rank test needs two blocks and two models, and has {table.shape[0]} and {table.shape[1]}.")
+    if table.isna().any(axis=None):
+        raise InputError(f"The model {table.columns[table.isna().any()][0]!r} lacks a loss in some block.")
+    return table
