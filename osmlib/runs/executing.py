@@ -1,9 +1,11 @@
 """Computes the runs that the store lacks, on this machine's cores or on a cluster."""
 
+import os
 import threading
+import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +58,7 @@ def execute(
         return
     check(stream, [runs[position] for position in missing])
 
-    workers: AbstractContextManager[Any] = nullcontext(stream)
+    workers = _on_this_machine(stream)
     n_jobs = min(len(missing), joblib.effective_n_jobs(execution.n_jobs))
     if execution.scheduler:
         from osmlib.runs.cluster import on_cluster
@@ -72,6 +74,24 @@ def execute(
         for position, tables in with_progress(finished, name, len(missing), "run", execution.progress and not is_alone):
             store.put(runs[position], tables)
             yield position, tables
+
+
+@contextmanager
+def _on_this_machine(stream: Stream) -> Iterator[Any]:
+    with joblib.parallel_config(backend="loky", initializer=_end_with_parent):
+        yield stream
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would otherwise wait for tasks for minutes."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _compute(

@@ -62,8 +62,8 @@ def compare(losses: Any, alpha: float = 0.05) -> Ranking:
 def critical_difference(models: int, blocks: int, alpha: float) -> float:
     """The least difference in mean rank that Nemenyi's test calls significant.
 
-    >>> round(critical_difference(24, 22, 0.05), 3), round(critical_difference(24, 55, 0.05), 3)
-    (7.755, 4.905)
+    >>> round(critical_difference(24, 22, 0.05), 4), round(critical_difference(24, 55, 0.05), 4)
+    (7.7546, 4.9045)
     """
     return float(stats.studentized_range.ppf(1 - alpha, models, np.inf) / np.sqrt(2) * _rank_error(models, blocks))
 

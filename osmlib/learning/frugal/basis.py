@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
 
 from osmlib.learning.frugal.text import SUMS, text_of
 from osmlib.learning.selection import best, document_frequency
@@ -66,6 +67,7 @@ def basis_of(weeks: Sequence[Week], mark_negation: bool) -> Basis:
     return weeks[-1].view(name, lambda: _build(weeks, mark_negation), Basis.from_arrays, of_past=True)
 
 
+@threadpool_limits.wrap(limits=1)  # what is cached must not depend on the number of threads
 def _build(weeks: Sequence[Week], mark_negation: bool) -> dict[str, NDArray]:
     entries, sums, room = [], [], MOST_REVIEWS
     for week in reversed(weeks):
