@@ -4,6 +4,7 @@ import ast
 from collections.abc import Mapping
 from typing import Any
 
+from osmlib.runs.experiments.beyond import KEPT
 from osmlib.runs.grid import PLURALS
 from osmlib.settings.everything import Settings, SourceSettings
 from osmlib.settings.executing import ExecutionSettings
@@ -24,6 +25,7 @@ _FIELDS = {
         name for name in AcquisitionSettings.model_fields if name not in ("learner", *LabelSettings.model_fields)
     ],
 }
+_FIELDS["beyond"] = [name for names in _FIELDS.values() for name in names if name not in KEPT]
 
 
 def declared(*studies: str) -> dict[str, tuple[Any, str]]:

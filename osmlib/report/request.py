@@ -119,7 +119,7 @@ class Request:
     def plan(self, name: str) -> Iterator[tuple[Subject, list[tuple[str, RunSettings]]]]:
         """Each stream that an experiment is run on, with its runs and their arms."""
         experiment, named = EXPERIMENTS[name], self.sources.streams
-        runs_live = name in PAPERS or self.sources.beyond
+        runs_live = name in PAPERS or (self.sources.beyond and experiment.is_for_any_stream)
         defaults = () if self.sources.data else (*experiment.streams, *(SIMULATED if name in PAPERS else ()))
         subjects = [self.own] if self.own and runs_live else []
         for stream in named or defaults:

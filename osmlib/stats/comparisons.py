@@ -18,7 +18,6 @@ def against_first_arm(scores: pd.DataFrame, score: str = "log_loss") -> pd.DataF
         for arm in (arm for arm in others if {arm, first} <= present):
             estimate = difference(part, {"arm": arm}, {"arm": first}, score)
             verdict, low, high = judge("better", estimate)
-            rows.append(
-                (stream, availability, arm, first, estimate.value, low, high, OUTCOMES.get(verdict, "undecided"))
-            )
+            outcome = OUTCOMES.get(verdict, "undecided") if estimate.value else "identical"
+            rows.append((stream, availability, arm, first, estimate.value, low, high, outcome))
     return pd.DataFrame(rows, columns=["stream", "availability", "arm", "against", "effect", "low", "high", "outcome"])

@@ -26,7 +26,8 @@ def judge_claims(claims: Sequence[Claim], evidence: Evidence) -> tuple[pd.DataFr
             summary = max(rows, key=_trouble) | {"verdict": all_of(row["verdict"] for row in rows)}
         if len(rows) < len(contrasts):
             verdict = UNDECIDED if summary["verdict"] == HOLDS else summary["verdict"]
-            summary |= {"verdict": verdict, "note": "needs runs or weeks that these results lack"}
+            notes = filter(None, ["needs runs or weeks that these results lack", summary["note"]])
+            summary |= {"verdict": verdict, "note": "; ".join(notes)}
         summaries.append(summary)
         details += rows
     return pd.DataFrame(summaries, columns=COLUMNS), pd.DataFrame(details, columns=COLUMNS)

@@ -20,7 +20,9 @@ def class_counts(subjects: Mapping[str, Subject]) -> Plot:
     table = _weekly_counts(subjects)
     facets = Facets(table)
     for name, weeks, axes in facets:
-        axes.stackplot(weeks["week"], weeks[list(CLASSES)].T, labels=CLASSES, colors=map(colour, CLASSES), linewidth=0)
+        axes.stackplot(
+            weeks["week"], weeks[list(CLASSES)].T, labels=CLASSES, colors=[*map(colour, CLASSES)], linewidth=0
+        )
         date_axis(axes, subjects[name].outline.change_points)
     alt = "Stacked areas of negative, neutral and positive reviews a week, one panel for each stream."
     return Plot(finish(facets.figure, "Week", "Reviews a week"), table, alt)

@@ -95,7 +95,10 @@ def beside_published(ranked: dict[str, Ranking]) -> pd.DataFrame:
 
 
 def agreement(ranked: dict[str, Ranking]) -> str:
-    table = beside_published(ranked).set_index("Model")
+    try:
+        table = beside_published(ranked).set_index("Model")
+    except CannotAnswer:
+        return ""  # The table's place says why.
     correlations = table.corr("spearman").loc[list(PUBLISHED_RANKS)].drop(columns=list(PUBLISHED_RANKS))
     spans = [
         f"from {row.min():.2f} to {row.max():.2f}" if len(row) > 1 else f"{row.iloc[0]:.2f}"

@@ -15,7 +15,9 @@ def outcomes(scores: pd.DataFrame) -> str:
     for arm, rows in table.groupby("arm", sort=False):
         counts = rows["outcome"].value_counts()
         told = ", ".join(
-            f"{outcome} in {counts[outcome]}" for outcome in ("better", "worse", "undecided") if outcome in counts
+            f"{outcome} in {counts[outcome]}"
+            for outcome in ("better", "worse", "undecided", "identical")
+            if outcome in counts
         )
         span = " to ".join(dict.fromkeys(signed(value) for value in (rows["effect"].min(), rows["effect"].max())))
         lines.append(f"**{escape(arm)}**: {told} of {len(rows)}; the log loss changes by {span}.")

@@ -56,7 +56,7 @@ def evidence(verdicts: pd.DataFrame, *numbers: str) -> pd.DataFrame:
     rows = verdicts[verdicts["claim"].isin(numbers)] if numbers else verdicts
     rows = rows[(rows["verdict"] != NOT_APPLICABLE) | (rows["note"] != "")]
     if rows.empty:
-        raise CannotAnswer("The claim does not apply to any of this book's streams.")
+        raise CannotAnswer("This book lacks the kind of stream, or the sizes, that the claim is about.")
     table = pd.DataFrame(
         {
             "Claim": rows["claim"],

@@ -1,18 +1,23 @@
 """What the book says of its streams and settings."""
 
+from collections import Counter
 from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
-from osmlib.report.request import Request, Subject
-from osmlib.report.text import bullets, escape, listing
-from osmlib.runs.grid import names_in_tables
+from osmlib.report.request import WIDENING, Request, Subject
+from osmlib.report.text import CannotAnswer, bullets, escape, listing
+from osmlib.runs.grid import distinct, identity, names_in_tables
 from osmlib.runs.recordings import Recording
+from osmlib.runs.study import study_of
 from osmlib.stream.ngrams import tokens
 from osmlib.stream.outline import CLASSES
 
 Subjects = Mapping[str, Subject]
+ALWAYS_SHOWN = {
+    "availability": ("learner", "window", "features", "strategy", "budget", "confidence", "availability"),
+    "acquisition": ("window", "sgd_alpha", "variant", "size", "trigger", "replace_share"),
+}
 
 
 def overview(subjects: Subjects) -> pd.DataFrame:
@@ -83,30 +88,23 @@ def set_up(request: Request, *experiments: str) -> pd.DataFrame:
     for subject, arms in (planned for name in experiments for planned in request.plan(name)):
         by_stream.setdefault(subject.outline.name, []).extend(run for _, run in arms)
     runs = [run for of_stream in by_stream.values() for run in of_stream]
+    if not runs:
+        raise CannotAnswer("This study was not run on any of this book's streams.")
     rows = []
-    for name, field in type(runs[0]).model_fields.items() if runs else ():
+    for name, field in type(runs[0]).model_fields.items():
         values = list(dict.fromkeys(names_in_tables([getattr(run, name) for run in runs])))
-        if name == "seed":
-            counts = {stream: len({run.seed for run in of_stream}) for stream, of_stream in by_stream.items()}
-            each = (
-                f"{count} on {', '.join(s for s in counts if counts[s] == count)}"
-                for count in sorted(set(counts.values()), reverse=True)
-            )
-            rows.append(("seeds", "up to " + "; ".join(each), "How often each run is repeated."))
-        elif name in _ALWAYS_SHOWN[type(runs[0]).__name__] or values != [field.default]:
-            is_changed = name not in _GRID and values != [field.default]
-            shown = ", ".join(
-                f"{value:g}" if isinstance(value, float) else str(value)
-                for value in (np.sort(values).tolist() if name in ("availability", "size") else values)
-            )
-            rows.append(
-                (name, shown + (f" (the paper: {field.default})" if is_changed else ""), field.description or "")
-            )
-    return pd.DataFrame(rows, columns=["Setting", "Value", "Meaning"])
+        is_changed = name not in WIDENING and values != [field.default]
+        if is_changed or name in ALWAYS_SHOWN[study_of(runs[0]).name]:
+            shown = ", ".join(map(str, values if isinstance(values[0], str) else sorted(values)))
+            rows.append((name, shown + f" (the paper: {field.default})" * is_changed, field.description))
+    return pd.DataFrame(
+        [*rows, ("seeds", _seeds(by_stream), "How often a run is repeated.")], columns=["Setting", "Value", "Meaning"]
+    )
 
 
-_GRID = ("strategy", "availability", "variant", "size")
-_ALWAYS_SHOWN = {
-    "AvailabilitySettings": ("learner", "window", "features", "strategy", "budget", "confidence", "availability"),
-    "AcquisitionSettings": ("window", "sgd_alpha", "variant", "size", "trigger", "replace_share"),
-}
+def _seeds(by_stream: Mapping[str, list]) -> str:
+    streams: dict[str, list[str]] = {}
+    for stream, runs in by_stream.items():
+        repeats = Counter(identity(run.model_copy(update={"seed": 0})) for run in distinct(runs))
+        streams.setdefault(" or ".join(map(str, sorted(set(repeats.values())))), []).append(stream)
+    return "; ".join(f"{counts} on {', '.join(names)}" for counts, names in streams.items())

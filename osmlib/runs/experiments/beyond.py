@@ -1,5 +1,7 @@
 """The experiments that go past the papers. The first arm of each is the one that the others are compared with."""
 
+from dataclasses import replace
+
 from osmlib.runs.catalogue import EARLY, LATE
 from osmlib.runs.experiments.experiment import Experiment
 from osmlib.runs.study import ACQUISITION, AVAILABILITY, PAPER_STRATEGIES
@@ -46,7 +48,7 @@ _AFRESH: dict = {"variant": "baseline", "trigger": "weekly", "replace_share": 1.
 _AT_CHANGES: dict = {"variant": "baseline", "trigger": "schedule"}
 _NEVER: dict = {"variant": "default", "trigger": "ddm"}
 
-BEYOND = {
+_EXPERIMENTS = {
     "dissection": Experiment(
         AVAILABILITY,
         LATE,
@@ -155,6 +157,7 @@ BEYOND = {
         {},
         {f"C = {c}": {**_LOGISTIC, "c": c, "availability": 1.0, "refit_every": 8} for c in (3, 10, 30, 100)},
         recorded_seeds=1,
+        is_for_any_stream=False,
     ),
     "ablation": Experiment(
         AVAILABILITY,
@@ -180,5 +183,10 @@ BEYOND = {
             "logistic_tuned, random": {**_LOGISTIC, "learner": "logistic_tuned", "availability": 1.0, "seed": 0},
             "frugal, least_confident": {**_FRUGAL, "availability": (0.01, 0.1)},
         },
+        is_for_any_stream=False,
     ),
 }
+
+# These are what the questions are about, so a book's parameters for the papers' grids leave them alone.
+KEPT = ("learner", "strategy", "availability", "variant", "trigger")
+BEYOND = {name: replace(experiment, keeps=KEPT) for name, experiment in _EXPERIMENTS.items()}

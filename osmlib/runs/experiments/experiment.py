@@ -15,7 +15,10 @@ Parameters = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Experiment:
-    """Named arms, each crossed with `axes`. A user's parameters take the place of the axes, but not of the arms."""
+    """Named arms, each crossed with `axes`. A user's parameters take the place of the axes, but not of the arms.
+
+    `simulated` has the smaller axes for the simulator, and `keeps` names the settings that a user's do not change.
+    """
 
     study: Study
     streams: tuple[str, ...]
@@ -23,6 +26,8 @@ class Experiment:
     arms: Mapping[str, Parameters] = field(default_factory=lambda: {"": {}})
     recorded_seeds: int = 3
     simulated: Parameters = field(default_factory=dict)
+    is_for_any_stream: bool = True
+    keeps: tuple[str, ...] = ()
 
     def runs(self, scale: Scale, parameters: Parameters) -> list[tuple[str, RunSettings]]:
         seeds = {"recorded": self.recorded_seeds, "simulated": 2, "own": 1}[scale]
@@ -39,7 +44,8 @@ class Experiment:
     def _takes(self, name: str) -> bool:
         """The 2019 study keeps its own learner and its labels, whatever a book sets for the 2018 study."""
         is_for_2018 = name == "learner" or name in LabelSettings.model_fields
-        return name in self.study.settings.model_fields and not (self.study is ACQUISITION and is_for_2018)
+        is_known = name in self.study.settings.model_fields and name not in self.keeps
+        return is_known and not (self.study is ACQUISITION and is_for_2018)
 
 
 def _merged(*layers: Parameters) -> dict[str, Any]:

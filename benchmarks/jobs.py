@@ -1,0 +1,101 @@
+"""What the benchmarks time. Each function runs in a fresh process: `python jobs.py NAME ARGUMENTS`."""
+
+import sys
+from datetime import date, timedelta
+from importlib import import_module
+
+from measuring import timed
+
+import osmlib
+
+
+def load(*modules: str) -> None:
+    """Import ahead of the clock, as the baseline does."""
+    for module in modules:
+        import_module(f"osmlib.{module}")
+
+
+def stream_of(path: str, start: str, weeks: str) -> object:
+    return osmlib.prepare(path, start=start, end=date.fromisoformat(start) + timedelta(weeks=int(weeks), days=-1))
+
+
+def preparing(*period: str) -> None:
+    load("stream.preparing")
+    with timed("prepare"):
+        stream_of(*period)
+
+
+def strategies(*period: str) -> None:
+    load("availability.loop", "runs.studies")
+    stream = stream_of(*period)
+    for strategy in ("random", "fixed", "variable", "variable_random"):
+        with timed(strategy):
+            osmlib.availability_study(stream, strategy, [0.1, 0.3, 1])
+
+
+def swapping(*period: str) -> None:
+    load("acquisition.loop", "availability.loop", "runs.studies")
+    stream = stream_of(*period)
+    with timed("swapping"):
+        osmlib.acquisition_study(stream, "baseline", [1000, 15_000], trigger=list(range(10, len(stream), 10)))
+
+
+def frugal(*period: str) -> None:
+    load("availability.loop", "runs.studies")
+    stream = stream_of(*period)
+    for seed, step in enumerate(["first", "later"]):
+        with timed(step):
+            osmlib.availability_study(stream, "least_confident", 0.1, [seed], learner="frugal")
+
+
+def library(path: str, *period: str) -> None:
+    load("reviews.reading", "availability.loop", "acquisition.loop", "runs.studies", "stats.scorecard", "stats.ranks")
+    with timed("read the whole file"):
+        osmlib.read_reviews(path)
+    for state in ("cold", "warm"):
+        with timed(f"prepare, {state}"):
+            stream = stream_of(path, *period)
+    for learner in ("prior", "paper", "logistic", "frugal"):
+        with timed(f"one 2018 run, {learner}"):
+            osmlib.availability_study(stream, "random", 0.1, learner=learner)
+    with timed("one 2019 run"):
+        osmlib.acquisition_study(stream, "baseline", 1000)
+
+
+def grid(n_jobs: str, *period: str) -> None:
+    load("runs.studies", "stream.preparing")
+    with timed("grid"):
+        osmlib.availability_study(stream_of(*period), n_jobs=int(n_jobs))
+
+
+def statistics(*period: str) -> None:
+    from osmlib.stats.claims import AVAILABILITY_CLAIMS, Evidence
+    from osmlib.stats.scorecard import judge_claims
+
+    load("stats.ranks")
+    scores = osmlib.availability_study(stream_of(*period))
+    with timed("rank test and claims"):
+        osmlib.compare(osmlib.two_month_blocks(scores, ["strategy", "availability"]))
+        judge_claims(AVAILABILITY_CLAIMS, Evidence(scores, drifts=False))
+
+
+def explorer() -> None:
+    from osmlib.report.explorer import Explorer
+
+    with timed("open the explorer"):
+        controls = Explorer().controls
+    for name, value in {"availability": 1.0, "learner": "frugal", "study": "acquisition"}.items():
+        with timed(f"change {name} to {value}"):
+            controls[name].value = value
+
+
+def whole_file(path: str) -> None:
+    osmlib.prepare(path)
+
+
+def one_run(path: str) -> None:
+    osmlib.availability_study(osmlib.prepare(path), "random", 0.1)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,124 @@
+"""Times osmlib beside a plain scikit-learn baseline, and through each interface. Prints Markdown tables."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from datetime import date, timedelta
+from pathlib import Path
+
+from measuring import ONE_THREAD, job, measure, print_row, steps
+
+from osmlib.project import project_path
+
+# The last period played no part in tuning the code.
+PERIODS = [("amazon", "2012-06-04"), ("yelp", "2014-11-03"), ("tripadvisor", "2007-01-01"), ("yelp", "2014-01-06")]
+INPUTS = {"small": ("yelp", "2012-01-02", 26), "large": ("tripadvisor", "2007-01-01", 104)}
+OSMLIB = [sys.executable, "-m", "osmlib"]
+
+
+def ratios(streams: Path, baseline: Path, scratch: Path) -> None:
+    print_row(
+        "30 weeks of",
+        "Step",
+        "Baseline CPU s",
+        "osmlib CPU s",
+        "Times as fast",
+        "Baseline MiB",
+        "osmlib MiB",
+        header=True,
+    )
+    for name, start in PERIODS:
+        path, cache = streams / f"{name}.parquet", Path(tempfile.mkdtemp(dir=scratch))
+        ours = {}
+        plain = measure([sys.executable, baseline / "plain_sklearn.py", path, "--start", start], cache, **ONE_THREAD)
+        for step in ("preparing", "strategies", "frugal", "swapping"):
+            ours |= steps(measure(job(step, path, start, 30), cache, **ONE_THREAD))
+        plain_2019 = measure(
+            [sys.executable, baseline / "plain_acquisition.py", path, "--start", start], cache, **ONE_THREAD
+        )
+        runs, runs_2019 = (sum(line["run_cpu_s"] for line in measured["lines"]) for measured in (plain, plain_2019))
+        slowest = max(
+            (ours[strategy] for strategy in ("fixed", "variable", "variable_random")), key=lambda step: step["cpu_s"]
+        )
+        for step, theirs, measured, figures in [
+            ("prepare", plain["lines"][0]["prepare_cpu_s"], plain, ours["prepare"]),
+            ("2018, random", runs, plain, ours["random"]),
+            ("2018, slowest other strategy", runs, plain, slowest),
+            ("2018, frugal at 0.1", plain["lines"][0]["run_cpu_s"], plain, ours["later"]),
+            ("2019", runs_2019, plain_2019, ours["swapping"]),
+        ]:
+            memory = (round(measured["largest_mib"]), round(figures["peak_mib"]))
+            print_row(f"{name} from {start}", step, theirs, figures["cpu_s"], theirs / figures["cpu_s"], *memory)
+
+
+def report(size: str, interface: str, step: str, figures: dict) -> None:
+    print_row(size, interface, step, figures["cpu_s"], figures["wall_s"], round(figures["peak_mib"]))
+
+
+def interfaces(streams: Path, scratch: Path) -> None:
+    print_row("Input", "Interface", "Step", "CPU s", "Wall s", "Peak MiB", header=True)
+    for size, (name, start, weeks) in INPUTS.items():
+        path, cache = streams / f"{name}.parquet", scratch / size
+        period, end = (path, start, weeks), date.fromisoformat(start) + timedelta(weeks=weeks, days=-1)
+        for step, figures in steps(measure(job("library", *period), cache)).items():
+            report(size, "Python", step, figures)
+        for workers in (1, 2):
+            shutil.rmtree(cache / "runs")
+            report(
+                size,
+                "Python",
+                f"76 runs, n_jobs={workers}, with imports",
+                measure(job("grid", workers, *period), cache),
+            )
+        report(size, "Python", "76 runs again, with imports", measure(job("grid", 2, *period), cache))
+        for step, figures in steps(measure(job("statistics", *period), cache)).items():
+            report(size, "Python", step, figures)
+
+        dates = ["-p", "start", start, "-p", "end", end]
+        notebook = project_path("notebooks") / "02_oracle_availability.ipynb"
+        report(size, "command line", "check", measure([*OSMLIB, "check", path, *dates], cache))
+        for interface, step, command in [
+            (
+                "papermill",
+                "2018 notebook",
+                [sys.executable, "-m", "papermill", notebook, scratch / "out.ipynb", "-p", "data", path],
+            ),
+            ("command line", "book", [*OSMLIB, "book", "--out", scratch / "book", "--data", path]),
+        ]:
+            shutil.rmtree(cache)
+            for state in ("cold", "warm"):
+                report(size, interface, f"{step}, {state}", measure([*command, *dates], cache))
+
+
+def published(scratch: Path) -> None:
+    print_row("Input", "Interface", "Step", "CPU s", "Wall s", "Peak MiB", header=True)
+    cache = scratch / "published"
+    report("none", "Python", "import osmlib", measure([sys.executable, "-c", "import osmlib"], cache))
+    report("none", "command line", "help", measure([*OSMLIB, "--help"], cache))
+    for step, figures in steps(measure(job("explorer"), scratch / "explorer")).items():
+        report("simulated", "JupyterLab's kernel", step, figures)
+    for state in ("cold", "warm"):
+        report(
+            "published", "command line", f"book, {state}", measure([*OSMLIB, "book", "--out", scratch / "book"], cache)
+        )
+
+
+def main() -> None:
+    parts = ["ratios", "interfaces", "published"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("streams", type=Path, help="the folder with the three real streams")
+    parser.add_argument("baseline", type=Path, help="the folder with plain_sklearn.py and plain_acquisition.py")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if "ratios" in arguments.only:
+            ratios(arguments.streams, arguments.baseline, Path(scratch))
+        if "interfaces" in arguments.only:
+            interfaces(arguments.streams, Path(scratch))
+        if "published" in arguments.only:
+            published(Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
