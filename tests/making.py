@@ -1,10 +1,15 @@
-"""Small streams and windows for the tests."""
+"""What several tests need: small streams, reference n-grams, and the command line."""
 
+import os
+import socket
+import subprocess
+import sys
 from collections import Counter
 from functools import cache
 
 import numpy as np
 import pandas as pd
+from bs4 import BeautifulSoup
 from xxhash import xxh3_64_digest
 
 import osmlib
@@ -61,3 +66,26 @@ def key_of(ngram):
     for word in ngram.split():
         key = (key * 0x9E3779B97F4A7C15 + int.from_bytes(xxh3_64_digest(word.encode()), "little")) % 2**64
     return key
+
+
+def run_osmlib(*arguments, cwd, python=sys.executable, **environment):
+    """The command line in a process of its own, without the real reviews."""
+    environment = {name: value for name, value in os.environ.items() if name != "OSMLIB_STREAMS"} | environment
+    done = subprocess.run(
+        [python, "-m", "osmlib", *map(str, arguments)], cwd=cwd, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr[-5000:]
+    return done
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def page_text(path):
+    """What a reader sees of a built page, without the code."""
+    article = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser").article
+    for code in article.select(".cell_input"):
+        code.decompose()
+    return " ".join(article.get_text().split())

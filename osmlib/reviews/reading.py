@@ -127,18 +127,24 @@ class _Reading:
             layout = self._layout(table)
             dates = DateReader(self.settings.date_order, lambda: self._order_in(part) or self._order_in_any)
             ratings = RatingReader(layout.stars, self.settings.scale)
+            place = len(self.account.recognised)
+
+            def note_what_was_found() -> None:
+                found = filter(None, [table.format, str(layout), str(dates), str(ratings)])
+                self.account.recognised[place : place + 1] = [f"{part.name}: {'; '.join(found)}."]
+
             for raw in table.batches(layout):
                 self.rows += raw.height
                 self.account.read += raw.height
                 reviews = self._usable(_cells(raw, layout, part, table.typed), dates, ratings)
                 ratings.check_scale(finished=False)
+                note_what_was_found()  # after each batch, for a caller that stops early
                 if reviews.height:
                     yield reviews
                 elif self.losses.total() == self.rows >= _HOPELESS_ROWS and self.settings.max_dropped < 1:
                     raise InputError(f"Reading stopped early. {self.fault()}")
             ratings.check_scale(finished=True)
-        found = filter(None, [table.format, str(layout), str(dates), str(ratings)])
-        self.account.recognised.append(f"{part.name}: {'; '.join(found)}.")
+            note_what_was_found()
 
     def _layout(self, table: Table) -> Layout:
         sample = table.sample if table.typed else table.sample.select(_tidy(pl.all()))

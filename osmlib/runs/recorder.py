@@ -41,13 +41,13 @@ def record(reviews: Path, out: Path, names: Sequence[str], only_missing: bool, e
 def record_stream(
     stream: Stream, runs: Sequence[RunSettings], folder: Path, only_missing: bool, execution: ExecutionSettings
 ) -> None:
-    before = Recording(folder)
+    before = Recording(folder) if only_missing and (folder / MANIFEST).exists() else None
     results: dict[int, Tables] = {}
-    if only_missing and (folder / MANIFEST).exists() and before.fingerprint == stream.fingerprint:
+    if before and before.fingerprint == stream.fingerprint:
         for position, run in enumerate(runs):
             if before.has(run):
                 results[position] = {table: before.read(run, table) for table in study_of(run).tables}
-    computed_with = before.manifest["computed_with"] if results else []
+    computed_with = before.manifest["computed_with"] if before and results else []
     lacking = [position for position in range(len(runs)) if position not in results]
     if lacking and provenance() not in computed_with:
         computed_with.append(provenance())

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,13 +36,6 @@ def reviews_folder() -> Path | None:
     return Path(folder).expanduser() if (folder := os.environ.get("OSMLIB_STREAMS")) else None
 
 
-def read_manifest(folder: Path) -> dict:
-    manifest = json.loads((folder / MANIFEST).read_bytes())
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{folder} has format version {manifest['format_version']}, which needs a newer osmlib.")
-    return manifest
-
-
 def recorded(name: str) -> "Recording":
     """A recorded stream such as `yelp` or `strong`. Both studies take it in place of a prepared stream."""
     names = [manifest.parent.name for manifest in project_path("data").glob(f"*/{MANIFEST}")]
@@ -52,15 +44,14 @@ def recorded(name: str) -> "Recording":
     return Recording(project_path("data") / name)
 
 
-@dataclass(frozen=True)
 class Recording:
     """A stream's outline and the tables of its runs, which are found by their settings."""
 
-    folder: Path
-
-    @cached_property
-    def manifest(self) -> dict:
-        return read_manifest(self.folder)
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = json.loads((folder / MANIFEST).read_bytes())
+        if (version := self.manifest["format_version"]) > FORMAT_VERSION:
+            raise InputError(f"{folder} has format version {version}, which needs a newer osmlib.")
 
     @cached_property
     def outline(self) -> Outline:

@@ -1,5 +1,4 @@
 import os
-import socket
 import subprocess
 import sys
 import threading
@@ -8,7 +7,7 @@ import time
 import pandas as pd
 import pytest
 from distributed import Client
-from making import simulated_reviews
+from making import free_port, simulated_reviews
 
 import osmlib
 from osmlib.runs import cluster
@@ -18,8 +17,7 @@ GRID = {"availabilities": [0.3, 1], "seeds": 5}
 
 
 def free_address():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return f"tcp://127.0.0.1:{server.getsockname()[1]}"
+    return f"tcp://127.0.0.1:{free_port()}"
 
 
 @pytest.fixture

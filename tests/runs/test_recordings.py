@@ -52,7 +52,7 @@ def test_a_recording_gives_the_live_tables_and_can_be_added_to(tmp_path):
     manifest = json.loads((tmp_path / MANIFEST).read_text())
     (tmp_path / MANIFEST).write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(ValueError, match="newer osmlib"):
-        osmlib.availability_study(Recording(tmp_path), **grid).join(Recording(tmp_path).outline)
+        osmlib.availability_study(Recording(tmp_path), **grid)
 
 
 @pytest.mark.parametrize(
