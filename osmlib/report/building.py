@@ -98,9 +98,11 @@ def _execute_notebooks(request: Request, stage: Path) -> None:
     def run(source: Path) -> None:
         target = stage / source.name
         if source.stem in BEYOND_NOTEBOOKS and not has_beyond:
-            title = nbformat.read(source, 4).cells[0].source.partition("\n")[0]
+            notebook = nbformat.read(source, 4)
+            title = notebook.cells[0].source.partition("\n")[0]
             note = "This chapter was not computed for these reviews. `osmlib book --beyond` adds it."
-            target.with_suffix(".md").write_text(f"{title}\n\n{note}\n", encoding="utf-8")
+            notebook.cells = [nbformat.v4.new_markdown_cell(f"{title}\n\n{note}")]
+            nbformat.write(notebook, target)
             return
         log.info("Running %s", source.name)
         # papermill reads braces in a path as a template.

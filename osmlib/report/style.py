@@ -51,6 +51,8 @@ STYLE = {
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
     "legend.frameon": False,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.06,
     "figure.labelsize": 9.5,
     "savefig.dpi": 150,
     "text.parse_math": False,  # a $ in a category or a file's name is a $
@@ -78,7 +80,7 @@ def line_style(name: str) -> dict[str, Any]:
 
 def availability_colour(availability: float) -> Any:
     return mpl.colormaps["viridis_r"](
-        np.interp(availability, [0, 0.01, 0.1, 0.4, 0.7, 1], [0, 0.04, 0.2, 0.48, 0.74, 1])
+        np.interp(availability, [0, 0.01, 0.1, 0.4, 0.7, 1], [0.1, 0.16, 0.36, 0.58, 0.78, 1])
     )
 
 
@@ -125,9 +127,12 @@ def finish(figure: Figure, x: str, y: str, legend_columns: int = 5) -> Figure:
 
 def date_axis(axes: Axes, changes: Iterable[date] = ()) -> None:
     locator = AutoDateLocator(minticks=2, maxticks=5)
-    axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator, show_offset=False))
+    formats = ["%Y", "%b\n%Y", "%d %b", "%H:%M", "%H:%M", "%S"]
+    axes.xaxis.set(
+        major_locator=locator, major_formatter=ConciseDateFormatter(locator, None, formats, formats, show_offset=False)
+    )
     for change in changes:
-        axes.axvline(change, color=GREY, linewidth=0.9, linestyle=":", label="change point")  # type: ignore[arg-type]
+        axes.axvline(change, color=BLACK, linewidth=0.9, linestyle=":", label="change point")  # type: ignore[arg-type]
 
 
 def log_x_axis(axes: Axes, ticks: Sequence[float] | None = None) -> None:

@@ -58,7 +58,7 @@ def queries(scores: pd.DataFrame) -> Plot:
                 color=availability_colour(availability),
                 label=f"answered, α = {availability:g}",
             )
-        axes.plot(weeks["week"], weeks["asked"], color=BLACK, linestyle=":", label="asked")
+        axes.fill_between(weeks["week"], weeks["asked"], color="#dddddd", linewidth=0, zorder=0, label="asked")
         axes.set_ylim(bottom=0)
         date_axis(axes)
     alt = "Queries asked each week, and below them the queries answered at each availability, for each stream."
@@ -69,7 +69,7 @@ def over_time(scores: pd.DataFrame, prior: pd.DataFrame, subjects: Mapping[str, 
     table = by_block(_plotted(scores), ["strategy", "availability"])
     reference = by_block(prior[prior["availability"] == prior["availability"].max()], [])
     streams, strategies = table["stream"].unique(), table["strategy"].unique()
-    figure, panels = grid(len(streams), len(strategies), 1.45 if len(streams) > 1 else 2.8, sharey="row", sharex="row")
+    figure, panels = grid(len(streams), len(strategies), 1.5 if len(streams) > 1 else 2.8, sharey="row", sharex="row")
     for stream, row in zip(streams, panels, strict=True):
         for strategy, axes in zip(strategies, row, strict=True):
             for availability, blocks in table[(table["stream"] == stream) & (table["strategy"] == strategy)].groupby(

@@ -13,8 +13,10 @@ from osmlib.stats.intervals import Estimate
 from osmlib.stats.monitors import detections
 from osmlib.stats.pairing import NotInGrid, difference
 from osmlib.stats.ranks import Ranking, compare
+from osmlib.stats.verdicts import FAILS, HOLDS, judge
 
 LEVEL = 0.01
+DEFAULTS = {"default": "Against the default", "default_gini": "Against a default that starts from Gini"}
 
 
 def published_variants(scores: pd.DataFrame) -> pd.DataFrame:
@@ -133,10 +135,7 @@ def _gains(scores: pd.DataFrame, default: str) -> dict[str, Estimate]:
 
 def gains(scores: pd.DataFrame) -> pd.DataFrame:
     columns = {}
-    for default, title in {
-        "default": "Against the default",
-        "default_gini": "Against a default that starts from Gini",
-    }.items():
+    for default, title in DEFAULTS.items():
         gain = _gains(scores, default)
         net = {
             f"{name} − {CONTROLS[name]}": gain[name] - gain[CONTROLS[name]]
@@ -150,23 +149,27 @@ def gains(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def benefit_under_drift(scores: pd.DataFrame) -> str:
-    gain = _gains(scores, "default")
+    """The gain on a drifting stream beyond that on its control, against each of the two defaults."""
     lines = []
-    for name, control in CONTROLS.items():
-        if name in gain and control in gain:
-            low, high = (net := gain[name] - gain[control]).interval()
-            meaning = (
-                "so drift adds to the benefit"
-                if high < 0
-                else "so the benefit is smaller under drift"
-                if low > 0
-                else "which cannot be told from zero"
-            )
-            lines.append(
-                f"Swapping at the change points changes the log loss by {effect(gain[name])} on **{name}**, and by "
-                f"{effect(gain[control])} on its control, where nothing changes. "
-                f"The difference is {effect(net)}, {meaning}."
-            )
+    for default, title in DEFAULTS.items():
+        gain = _gains(scores, default)
+        for name in (name for name in gain if CONTROLS.get(name) in gain):
+            net = gain[name] - gain[CONTROLS[name]]
+            meaning = {HOLDS: "swapping helps more under drift", FAILS: "swapping helps less under drift"}
+            told = meaning.get(judge("better", net)[0], "no benefit can be put down to drift")
+            lines.append(f"{title}, on **{name}**: {told}. Beyond its control, the loss changes by {effect(net)}.")
     if not lines:
         raise CannotAnswer("Without a steady control, the benefit of swapping cannot be put down to drift.")
     return bullets(lines)
+
+
+def caveat(scores: pd.DataFrame) -> str:
+    """Where swapping beats the paper's default, but not a default that merely starts from a better ranking."""
+    gains = [_gains(scores, default) for default in DEFAULTS]
+    helps, still_helps = ({name for name in gain if judge("better", gain[name])[0] == HOLDS} for gain in gains)
+    if not (explained := [name for name in gains[1] if name in helps - still_helps]):
+        return ""
+    return (
+        f"One caution: on {listing(explained)}, swapping has no clear gain over a model that never swaps, "
+        "but picks its first words with Gini in place of χ²."
+    )
