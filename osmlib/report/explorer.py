@@ -18,7 +18,7 @@ from osmlib.errors import InputError
 from osmlib.learning.learners import LEARNERS
 from osmlib.report.style import CYCLE, PRIOR, STYLE, date_axis, grid
 from osmlib.runs.catalogue import RECIPES
-from osmlib.runs.experiments.beyond import LABELLERS
+from osmlib.runs.experiments.beyond import FREE_QUERIES, LABELLERS
 from osmlib.runs.grid import PLURALS
 from osmlib.runs.recordings import recorded, reviews_folder
 from osmlib.runs.studies import Source, run_study
@@ -27,6 +27,7 @@ from osmlib.stats.pairing import warm_up
 from osmlib.stream.preparing import prepare
 
 OWN_FILE = "your file"
+ORACLES = LABELLERS | FREE_QUERIES
 NOTEBOOKS = {AVAILABILITY.name: "02_oracle_availability.ipynb", ACQUISITION.name: "03_feature_acquisition.ipynb"}
 STUDIES = {AVAILABILITY.name: AVAILABILITY, ACQUISITION.name: ACQUISITION}
 PLURAL_OF = {singular: plural for plural, singular in PLURALS.items() if singular not in ("learner", "trigger")}
@@ -84,9 +85,9 @@ class Explorer(widgets.VBox):
     def _add(self, chosen: dict[str, Any], settings: dict[str, Any]) -> None:
         source, origin = self._source(chosen["stream"], chosen["file"].strip())
         label = ", ".join(
-            f"{name} {value}" for name, value in settings.items() if (name, value) != ("oracle", next(iter(LABELLERS)))
+            f"{name} {value}" for name, value in settings.items() if (name, value) != ("oracle", next(iter(ORACLES)))
         )
-        settings |= LABELLERS.get(settings.pop("oracle", None), {})
+        settings |= ORACLES.get(settings.pop("oracle", None), {})
         scores = run_study(STUDIES[chosen["study"]], source, settings | {"seed": 0})
         if source is not self._drawn_on:
             self.curves, self._drawn_on = [], source
@@ -167,7 +168,7 @@ def _controls() -> dict[str, Any]:
         "file": widgets.Text(placeholder="path, then Enter", continuous_update=False),
         "learner": widgets.Dropdown(options=list(LEARNERS)),
         "strategy": widgets.Dropdown(options=list(STRATEGIES)),
-        "oracle": widgets.Dropdown(options=list(LABELLERS)),
+        "oracle": widgets.Dropdown(options=list(ORACLES)),
         "availability": slider((0.0, *PAPER_AVAILABILITIES), 0.3),
         "budget": slider((0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5), 0.1),
         "variant": widgets.Dropdown(options=list(VARIANTS), value="baseline"),

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 import uuid
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
@@ -78,6 +79,8 @@ def execute(
 
 @contextmanager
 def _on_this_machine(stream: Stream) -> Iterator[Any]:
+    # joblib renews a worker whose memory has grown, as it does when weeks are mapped, and no task is lost by that.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     with joblib.parallel_config(backend="loky", initializer=_end_with_parent):
         yield stream
 

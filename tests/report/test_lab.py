@@ -89,7 +89,7 @@ def test_a_slider_in_jupyterlab_changes_the_figure(tmp_path, browser):
         page.goto(f"http://127.0.0.1:{port}/lab/tree/explore.ipynb?token=for-the-test")
         page.get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         picture = page.locator("img.widget-image")
         before = picture.screenshot()
         page.locator(".widget-slider", has_text="availability").locator(".noUi-handle").press("ArrowRight")

@@ -1,14 +1,14 @@
 """Findings on the learners, and the advice that follows from them."""
 
-from contextlib import suppress
 
 import pandas as pd
 
 from osmlib.report.request import Request
-from osmlib.report.text import CannotAnswer, bullets, effect, escape, listing
+from osmlib.report.text import bullets, counted, effect, escape, listing
 from osmlib.runs.experiments.beyond import RARELY
 from osmlib.stats.comparisons import against_first_arm
-from osmlib.stats.pairing import NotInGrid, difference, select
+from osmlib.stats.pairing import difference, select
+from osmlib.stats.verdicts import HOLDS, judge
 
 FRUGAL = "frugal, least_confident"
 RIVALS = {"logistic, random": "plain", "logistic_tuned, random": "tuned"}
@@ -51,33 +51,25 @@ def _savings(scores: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for stream, runs in scores.groupby("stream", sort=False):
         for availability in sorted(set(runs.loc[runs["arm"] == FRUGAL, "availability"]) - {0, 1}):
-            ours = {"arm": FRUGAL, "availability": availability}
             for rival, kind in RIVALS.items():
-                with suppress(NotInGrid):
-                    theirs = {"arm": rival, "availability": 1.0}
-                    (loss, labels), (their_loss, their_labels) = (
-                        select(runs, side)[["log_loss", "labels_so_far"]].mean() for side in (ours, theirs)
-                    )
-                    gap = effect(difference(runs, ours, theirs))
-                    rows.append(
-                        (
-                            stream,
-                            availability,
-                            kind,
-                            loss,
-                            their_loss,
-                            1 - loss / their_loss,
-                            gap,
-                            round(labels),
-                            round(their_labels),
-                        )
-                    )
-    if not rows:
-        raise CannotAnswer("This needs frugal at a low availability and logistic at full availability.")
-    return pd.DataFrame(
-        rows,
-        columns=["stream", "availability", "rival", "loss", "their_loss", "saving", "gap", "labels", "their_labels"],
-    )
+                sides = {"arm": FRUGAL, "availability": availability}, {"arm": rival, "availability": 1.0}
+                ours, theirs = (select(runs, side)[["log_loss", "labels_so_far"]].mean() for side in sides)
+                gap = difference(runs, *sides)
+                rows.append(
+                    {
+                        "stream": stream,
+                        "availability": availability,
+                        "rival": kind,
+                        "loss": ours["log_loss"],
+                        "their_loss": theirs["log_loss"],
+                        "saving": 1 - ours["log_loss"] / theirs["log_loss"],
+                        "gap": effect(gap),
+                        "is_clear": judge("better", gap)[0] == HOLDS,
+                        "labels": round(ours["labels_so_far"]),
+                        "their_labels": round(theirs["labels_so_far"]),
+                    }
+                )
+    return pd.DataFrame(rows)
 
 
 def headline_table(scores: pd.DataFrame) -> pd.DataFrame:
@@ -99,22 +91,26 @@ def headline_table(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _percent_change(savings: pd.Series) -> str:
-    low, high = (f"{abs(value):.0%} {'lower' if value >= 0 else 'higher'}" for value in (savings.min(), savings.max()))
-    return low if low == high else f"between {low} and {high}"
+    if savings.min() < 0 < savings.max():
+        return f"from {-savings.min():.0%} higher to {savings.max():.0%} lower"
+    return f"{_percent_span(savings.abs())} {'lower' if savings.max() > 0 else 'higher'}"
+
+
+def _percent_span(shares: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(f"{share:.0%}" for share in (shares.min(), shares.max())))
 
 
 def headline(scores: pd.DataFrame) -> str:
     lines = []
     for availability, rows in _savings(scores).groupby("availability"):
         plain, tuned = (rows[rows["rival"] == kind] for kind in RIVALS.values())
-        shares = plain["labels"] / plain["their_labels"]
-        share = " to ".join(dict.fromkeys(f"{value:.0%}" for value in (shares.min(), shares.max())))
         lines.append(
-            f"At α = {availability:g}, `frugal` has {share} of the labels that logistic regression gets "
-            f"from an oracle that always answers. Its log loss is {_percent_change(plain['saving'])}; "
-            f"against a tuned penalty, {_percent_change(tuned['saving'])}."
+            f"At α = {availability:g} it has {_percent_span(plain['labels'] / plain['their_labels'])} of the labels, "
+            f"and its log loss is {_percent_change(plain['saving'])} (clearly lower on {plain['is_clear'].sum()} of "
+            f"{counted(len(plain), 'stream')}). Against a tuned penalty it is {_percent_change(tuned['saving'])}."
         )
-    return f"On {listing(scores['stream'].unique())}:\n\n{bullets(lines)}"
+    rival = "logistic regression with a labeller who always answers"
+    return f"On {listing(scores['stream'].unique())}, here is `frugal` against {rival}:\n\n{bullets(lines)}"
 
 
 def crossed(scores: pd.DataFrame) -> pd.DataFrame:

@@ -41,8 +41,8 @@ LABELLERS: dict[str, dict] = {
     "two weeks late": {"delay": 2},
     "wrong one time in ten": {"error_rate": 0.1},
     "away, weekdays, late and wrong": {"absence": 8, "calendar": "WWWWW..", "delay": 2, "error_rate": 0.1},
-    "unanswered queries are free": {"charge_unanswered": False},
 }
+FREE_QUERIES = {"unanswered queries are free": {"charge_unanswered": False}}
 _SELF = {"self_training": 0.05}
 _AFRESH: dict = {"variant": "baseline", "trigger": "weekly", "replace_share": 1.0}
 _AT_CHANGES: dict = {"variant": "baseline", "trigger": "schedule"}
@@ -88,8 +88,17 @@ _EXPERIMENTS = {
         AVAILABILITY,
         LATE,
         {"availabilities": 0.1},
-        {name: _FRUGAL | oracle for name, oracle in LABELLERS.items() if "charge_unanswered" not in oracle},
+        {name: _FRUGAL | oracle for name, oracle in LABELLERS.items()},
         recorded_seeds=2,
+    ),
+    "charging": Experiment(
+        AVAILABILITY,
+        LATE,
+        _LOW,
+        {
+            name: {"strategy": "variable", **policy}
+            for name, policy in ({"every query costs": {}} | FREE_QUERIES).items()
+        },
     ),
     "self_training": Experiment(
         AVAILABILITY, LATE, _LOW, {"oracle alone": _RANDOM, "with self-training": _RANDOM | _SELF}
