@@ -1,6 +1,6 @@
 """One look for all figures. Okabe and Ito's colours, and viridis for availability, suit colour-blind readers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from textwrap import shorten
@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY, BLACK = [
     "#0072B2",
@@ -135,11 +135,14 @@ def date_axis(axes: Axes, changes: Iterable[date] = ()) -> None:
         axes.axvline(change, color=BLACK, linewidth=0.9, linestyle=":", label="change point")  # type: ignore[arg-type]
 
 
-def log_x_axis(axes: Axes, ticks: Sequence[float] | None = None) -> None:
+def log_x_axis(axes: Axes) -> None:
     axes.set_xscale("log")
-    axes.xaxis.set(major_formatter=FuncFormatter(lambda value, _: f"{value:,g}"), minor_formatter=NullFormatter())
-    if ticks:
-        axes.set_xticks(ticks)
+    low, high = axes.get_xlim()
+    axes.xaxis.set(
+        major_locator=LogLocator(subs=(1,) if high > 50 * low else (1, 2, 5)),
+        major_formatter=FuncFormatter(lambda value, _: f"{value:,g}"),
+        minor_formatter=NullFormatter(),
+    )
 
 
 def band(axes: Axes, x: Any, middle: Any, low: Any, high: Any, **style: Any) -> None:

@@ -1,6 +1,5 @@
 """Findings on the learners, and the advice that follows from them."""
 
-
 import pandas as pd
 
 from osmlib.report.request import Request

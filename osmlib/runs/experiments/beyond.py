@@ -42,7 +42,7 @@ LABELLERS: dict[str, dict] = {
     "wrong one time in ten": {"error_rate": 0.1},
     "away, weekdays, late and wrong": {"absence": 8, "calendar": "WWWWW..", "delay": 2, "error_rate": 0.1},
 }
-FREE_QUERIES = {"unanswered queries are free": {"charge_unanswered": False}}
+FREE_QUERIES: dict[str, dict] = {"unanswered queries are free": {"charge_unanswered": False}}
 _SELF = {"self_training": 0.05}
 _AFRESH: dict = {"variant": "baseline", "trigger": "weekly", "replace_share": 1.0}
 _AT_CHANGES: dict = {"variant": "baseline", "trigger": "schedule"}
