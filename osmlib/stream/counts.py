@@ -21,11 +21,18 @@ class Counts:
 
     @classmethod
     def of_occurrences(cls, keys: Keys, rows: NDArray[np.integer], reviews: int) -> Self:
-        distinct, columns = np.unique(keys, return_inverse=True)
-        places = (rows.astype(np.int32, copy=False), columns.astype(np.int32))
-        matrix = csc_array((np.ones(len(keys), np.int32), places), shape=(reviews, len(distinct)))
-        matrix.data = np.minimum(matrix.data, np.iinfo(np.uint16).max).astype(np.uint16)
-        return cls(distinct, matrix)
+        order = keys.argsort()
+        counts = cls._of_sorted(
+            keys[order], rows.astype(np.int32, copy=False)[order], np.ones(len(keys), np.int32), reviews
+        )
+        counts.matrix.sum_duplicates()
+        counts.matrix.data = np.minimum(counts.matrix.data, np.iinfo(np.uint16).max).astype(np.uint16)
+        return counts
+
+    @classmethod
+    def _of_sorted(cls, keys: Keys, rows: NDArray[np.int32], counts: NDArray, reviews: int) -> Self:
+        starts = np.flatnonzero(np.concatenate([keys[:1] == keys[:1], keys[1:] != keys[:-1], [True]])).astype(np.int32)
+        return cls(keys[starts[:-1]], csc_array((counts, rows, starts), shape=(reviews, len(starts) - 1)))
 
     @classmethod
     def from_arrays(cls, keys: Keys, starts: NDArray, rows: NDArray, counts: NDArray, reviews: NDArray) -> Self:
@@ -66,11 +73,9 @@ class Counts:
         offsets = np.cumsum([0, *(part.reviews for part in parts)], dtype=np.int32)
         keys = np.concatenate([part.keys for part in parts])
         order = keys.argsort(kind="stable")  # merges the parts, which are sorted already
-        keys = keys[order]
-        starts = np.flatnonzero(np.concatenate([keys[:1] == keys[:1], keys[1:] != keys[:-1], [True]])).astype(np.int32)
         rows = np.concatenate([part.rows + offset for part, offset in zip(parts, offsets, strict=False)])[order]
         counts = np.concatenate([part.counts for part in parts])[order]
-        return cls(keys[starts[:-1]], csc_array((counts, rows, starts), shape=(int(offsets[-1]), len(starts) - 1)))
+        return cls._of_sorted(keys[order], rows, counts, int(offsets[-1]))
 
 
 @dataclass(frozen=True)

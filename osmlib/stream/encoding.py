@@ -25,16 +25,23 @@ def _packed(tokens: list[str]) -> bytes:
 
 
 class Encoder:
-    """Turns texts into token keys, tokenising each distinct whitespace-separated chunk once."""
+    """Turns texts into token keys, tokenising each distinct whitespace-separated chunk once.
 
-    def __init__(self, tokenise: Callable[[str], list[str]]) -> None:
+    `tokenise` must not care about letter case, nor about the characters in `ignored_at_end` at the end of a chunk.
+    """
+
+    def __init__(self, tokenise: Callable[[str], list[str]], ignored_at_end: str = "") -> None:
         self._keys_of = lru_cache(CHUNKS_REMEMBERED)(lambda chunk: _packed(tokenise(chunk)))
+        self._ignored_at_end = ignored_at_end
 
     def __call__(self, texts: pa.Array) -> tuple[Keys, NDArray[np.int32]]:
         """The keys of all tokens in reading order, and the review that each belongs to."""
         chunks = pc.utf8_split_whitespace(texts)
         coded = chunks.flatten().dictionary_encode()
-        packed = pa.array(list(map(self._keys_of, coded.dictionary.to_pylist())), pa.large_binary()).take(coded.indices)
+        # Half of the distinct chunks differ from another only in these ways, and never reach Python.
+        plain = pc.ascii_rtrim(pc.ascii_lower(coded.dictionary), self._ignored_at_end).dictionary_encode()
+        packed = pa.array(list(map(self._keys_of, plain.dictionary.to_numpy(zero_copy_only=False))), pa.large_binary())
+        packed = packed.take(plain.indices.take(coded.indices))
         _, offsets, content = packed.buffers()
         ends = np.frombuffer(offsets, np.int64, len(packed) + 1) // _KEY.itemsize
         lengths = np.diff(ends[chunks.offsets.to_numpy()])

@@ -15,7 +15,7 @@ LONGEST = 3
 TEXT_CODE = Code(
     "stream/normalising.py", "stream/encoding.py", "stream/counts.py", "stream/ngrams.py", libraries=("lemminflect",)
 )
-_encode = Encoder(paper_tokens)
+_encode = Encoder(paper_tokens, ignored_at_end=".,!?")
 
 
 def tokens(text: str) -> list[str]:

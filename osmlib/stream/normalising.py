@@ -2,8 +2,9 @@
 
 import html
 import re
-from functools import cache, lru_cache
+from functools import cache
 
+import pyarrow.compute as pc
 import pyarrow.csv
 from lemminflect.config import lemma_lu_fn
 
@@ -91,7 +92,6 @@ def _expanded(word: str) -> list[str]:
     return [_shortened(word)]
 
 
-@lru_cache(maxsize=2**16)
 def _shortened(word: str) -> str:
     """Cut a stretched letter to two, or to one where only that makes a word."""
     if not _STRETCHED.search(word):
@@ -105,6 +105,7 @@ def _shortened(word: str) -> str:
 def _lemmas() -> dict[str, str]:
     """Each English word's lemma, from lemminflect's table. Without context, a verb comes before a noun or adjective."""
     columns = pyarrow.csv.ReadOptions(column_names=["word", "kind", "lemmas"], use_threads=False)
-    table = pyarrow.csv.read_csv(lemma_lu_fn, columns).sort_by("kind").to_pydict()
-    pairs = zip(table["word"], table["lemmas"], strict=True)
-    return {word: lemmas.partition("/")[0].lower() for word, lemmas in pairs if word.islower()}
+    table = pyarrow.csv.read_csv(lemma_lu_fn, columns)
+    table = table.filter(pc.utf8_is_lower(table["word"])).sort_by("kind")
+    lemmas = pc.utf8_lower(pc.list_element(pc.split_pattern(table["lemmas"], "/"), 0))
+    return dict(zip(table["word"].to_numpy(), lemmas.to_numpy(), strict=True))

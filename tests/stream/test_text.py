@@ -32,7 +32,27 @@ def test_text_is_prepared_as_in_the_paper(text, expected):
     assert ngrams.tokens(text) == expected.split()
 
 
-WORDS = st.sampled_from(["good", "Good!", "not", "don't", "the", "rooms", ":)", "$5", "é", "\n", "", "a,b"])
+WORDS = st.sampled_from(
+    [
+        "good",
+        "Good!",
+        "not",
+        "don't",
+        "the",
+        "rooms",
+        ":)",
+        "$5",
+        "é",
+        "\n",
+        "",
+        "a,b",
+        "<3.",
+        ":D!",
+        "www.",
+        "...",
+        "&AMP?",
+    ]
+)
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
