@@ -11,6 +11,9 @@ execute:
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
+html:
+  favicon: _static/icon.svg
+
 launch_buttons:
   thebe: false
 

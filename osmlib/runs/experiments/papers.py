@@ -21,11 +21,8 @@ PAPERS = {
     "window_rule": Experiment(
         AVAILABILITY,
         _STREAMS_2018,
-        {},
-        {
-            rule: {"window_rule": rule, "strategy": "random", "availability": (0.01, 0.03, 0.05)}
-            for rule in ("newest", "authors")
-        },
+        {"availabilities": (0.01, 0.03, 0.05)},
+        {rule: {"window_rule": rule, "strategy": "random"} for rule in ("newest", "authors")},
     ),
     "variants": Experiment(
         ACQUISITION,
