@@ -34,6 +34,7 @@ sphinx:
     default_role: literal
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    html_context: {default_mode: auto}
     html_theme_options:
       navbar_persistent: []
       use_download_button: false

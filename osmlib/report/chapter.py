@@ -53,8 +53,8 @@ class Chapter(Request):
         if not self._stage:
             display(Markdown(f"{caption}\n\n{pipe_table(table)}"))
             return
-        text = f"```{{table}} {caption} {self._download(name, table)}\n:name: {name}\n\n{pipe_table(table)}\n```"
-        display(Markdown(f"````{{dropdown}} Show the table\n{text}\n````" if folded else text))
+        text = f"~~~{{table}} {caption} {self._download(name, table)}\n:name: {name}\n\n{pipe_table(table)}\n~~~"
+        display(Markdown(f"~~~~{{dropdown}} Show the table\n{text}\n~~~~" if folded else text))
 
     def figure(self, name: str, draw: Callable[..., Plot], *arguments: Any, caption: str, **options: Any) -> None:
         with mpl.rc_context(STYLE):  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""Two things for the book's pages: mathematics that needs no script, and the table of settings."""
+"""For the book's pages: mathematics that needs no script, the tables of settings, and no script from outside."""
 
 from typing import Any
 
@@ -45,7 +45,14 @@ def _block_maths(translator: Any, node: nodes.math_block) -> None:
     raise nodes.SkipNode
 
 
+def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
+    """Jupyter Book adds the scripts for live code even when that is off, and adds one twice, which is an error."""
+    scripts = context["script_files"]
+    scripts[:] = [script for script in scripts if "thebe" not in f"{script.filename} {script.attributes}"]
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("settings-table", SettingsTable)
+    app.connect("html-page-context", _drop_thebe, priority=900)
     app.add_html_math_renderer("mathml", (_inline_maths, None), (_block_maths, None))
     return {"parallel_read_safe": True}

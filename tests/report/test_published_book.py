@@ -65,6 +65,7 @@ def test_the_published_book_can_answer_everything_and_names_no_local_path(publis
     for page in (published / "html").glob("0*.html"):
         text = page_text(page)
         assert "None of this book's streams" not in text and "had to be left out" not in text and " nan" not in text
+        assert ":name:" not in text and "\\" not in text
         assert str(project_path("")) not in page.read_text(encoding="utf-8")
     assert json.loads((published / "results" / "manifest.json").read_text())["format_version"] == 1
     runs = pd.read_parquet(published / "results" / "grid.parquet").query("stream == 'yelp'")

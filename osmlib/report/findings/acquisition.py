@@ -167,7 +167,7 @@ def caveat(scores: pd.DataFrame) -> str:
     """Where swapping beats the paper's default, but not a default that merely starts from a better ranking."""
     gains = [_gains(scores, default) for default in DEFAULTS]
     helps, still_helps = ({name for name in gain if judge("better", gain[name])[0] == HOLDS} for gain in gains)
-    if not (explained := [name for name in gains[1] if name in helps - still_helps]):
+    if not (explained := [name for name in gains[1] if name in helps - still_helps - set(CONTROLS.values())]):
         return ""
     return (
         f"One caution: on {listing(explained)}, swapping has no clear gain over a model that never swaps, "

@@ -11,7 +11,7 @@ from osmlib.stats.claims import ACQUISITION_CLAIMS, AVAILABILITY_CLAIMS, Claim
 from osmlib.stats.scorecard import COLUMNS, judge_claims
 from osmlib.stats.verdicts import FAILS, HOLDS, NOT_APPLICABLE, UNDECIDED
 
-MARKS = {HOLDS: "✓ holds", FAILS: "✗ fails", UNDECIDED: "? undecided", NOT_APPLICABLE: "n/a"}
+MARKS = {HOLDS: "✓ holds", FAILS: "✗ fails", UNDECIDED: "undecided", NOT_APPLICABLE: "n/a"}
 
 
 def judged(request: Request, claims: Sequence[Claim], scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -104,7 +104,8 @@ def headline(scores: pd.DataFrame) -> str:
     for availability, rows in _savings(scores).groupby("availability"):
         plain, tuned = (rows[rows["rival"] == kind] for kind in RIVALS.values())
         lines.append(
-            f"At α = {availability:g} it has {_percent_span(plain['labels'] / plain['their_labels'])} of the labels, "
+            f"When {availability:.0%} of its queries are answered, it has "
+            f"{_percent_span(plain['labels'] / plain['their_labels'])} of the labels, "
             f"and its log loss is {_percent_change(plain['saving'])} (clearly lower on {plain['is_clear'].sum()} of "
             f"{counted(len(plain), 'stream')}). Against a tuned penalty it is {_percent_change(tuned['saving'])}."
         )
