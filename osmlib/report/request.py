@@ -193,6 +193,10 @@ class Request:
 
     def evidence(self, scores: pd.DataFrame) -> dict[str, Evidence]:
         """What the claims are judged on, stream by stream."""
+        if "replaced" in scores:
+            # A swap during the warm-up still sets the variants apart after it.
+            so_far = scores.groupby(["stream", "variant", "size", "seed"])["replaced"].cumsum()
+            scores = scores.assign(replaced=so_far)
         settled = dict(iter(scores[scores["settled"]].groupby("stream", sort=False)))
         return {
             name: Evidence(part, self.subjects[name].drifts, settled.get(CONTROLS.get(name)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from textwrap import shorten
-from typing import Any
+from typing import Any, Literal
 from zlib import crc32
 
 import matplotlib as mpl
@@ -135,11 +135,13 @@ def date_axis(axes: Axes, changes: Iterable[date] = ()) -> None:
         axes.axvline(change, color=BLACK, linewidth=0.9, linestyle=":", label="change point")  # type: ignore[arg-type]
 
 
-def log_x_axis(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.get_xlim()
-    axes.xaxis.set(
-        major_locator=LogLocator(subs=(1,) if high > 50 * low else (1, 2, 5)),
+def log_axis(axes: Axes, which: Literal["x", "y"] = "x") -> None:
+    axes.set(**{f"{which}scale": "log"})
+    axis = axes.xaxis if which == "x" else axes.yaxis
+    low, high = axis.get_view_interval()
+    steps = (1,) if high > 50 * low else (1, 2, 5) if high > 8 * low else (1, 1.5, 2, 3, 4, 5, 7)
+    axis.set(
+        major_locator=LogLocator(subs=steps),
         major_formatter=FuncFormatter(lambda value, _: f"{value:,g}"),
         minor_formatter=NullFormatter(),
     )

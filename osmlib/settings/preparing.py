@@ -58,7 +58,7 @@ class StreamSettings(ReadSettings):
     duplicates: Literal["text", "reviewer"] = "text"
     """Repeats agree in date, stars and text (text), or in date, reviewer and product (reviewer)."""
     schedule: tuple[Part, ...] | Literal["quarterly"] | None = None
-    """Which categories are present when: a list of [start, end, categories], or quarterly for three at random."""
+    """Which categories are present when: a list of [start, end, categories], or quarterly (random)."""
     schedule_seed: int = Field(0, ge=0)
     """The seed of a quarterly schedule."""
     change_points: Annotated[tuple[Day, ...], BeforeValidator(listed)] = ()

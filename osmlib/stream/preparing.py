@@ -43,7 +43,9 @@ def prepare(reviews: Any, *, name: str | None = None, **options: Any) -> Stream:
         stream = _build(reviews, settings, cache.home(), encode=True)
     else:
         stream = _from_files(reviews, StreamSettings.checked(**options), cache.home())
-    log.info("%s", stream.outline.account.summary())
+    account = stream.outline.account
+    if account.dropped or not isinstance(reviews, pd.DataFrame):
+        log.info("%s", account.summary())
     return Stream(stream.outline.model_copy(update={"name": name or _name_of(reviews)}), stream.contents, stream.home)
 
 

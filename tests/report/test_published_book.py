@@ -29,7 +29,8 @@ def watched(browser, root, **options):
     page.route("**/*", route)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("requestfailed", lambda request: faults.append(f"failed: {request.url}"))
+    # Leaving a page cancels the request for its icon, if that is still on the way.
+    page.on("requestfailed", lambda request: request.failure == "net::ERR_ABORTED" or faults.append(request.url))
     page.on("response", lambda response: response.status >= 400 and faults.append(f"{response.status}: {response.url}"))
     return page, faults
 

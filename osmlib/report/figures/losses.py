@@ -18,7 +18,7 @@ from osmlib.report.style import (
     finish,
     grid,
     line_style,
-    log_x_axis,
+    log_axis,
     short,
 )
 from osmlib.report.text import CannotAnswer
@@ -100,7 +100,7 @@ def against_availability(scores: pd.DataFrame, prior: pd.DataFrame) -> Plot:
             style = PRIOR if strategy == "prior" else line_style(strategy)
             band(axes, line["availability"], line["log_loss"], line["lowest"], line["highest"], **style)
         if rows["availability"].min() > 0:
-            log_x_axis(axes)
+            log_axis(axes)
     alt = "Mean log loss against the oracle's availability, a line for each strategy and a panel for each stream."
     return Plot(finish(facets.figure, "Availability α", "Mean log loss"), table, alt)
 
@@ -164,8 +164,11 @@ def against_labels(scores: pd.DataFrame) -> Plot:
                 markersize=9,
                 label="frugal, every label",
             )
-        log_x_axis(axes)
+        log_axis(axes)
+        log_axis(axes, "y")
     alt = (
         "Mean log loss against the number of labels, a line for each learner and strategy and a panel for each stream."
     )
-    return Plot(finish(facets.figure, "Labels in all, the first week's included", "Mean log loss", 4), table, alt)
+    return Plot(
+        finish(facets.figure, "Labels in all, the first week's included", "Mean log loss (log scale)", 4), table, alt
+    )

@@ -2,8 +2,10 @@
 
 import pandas as pd
 
-from osmlib.report.text import CannotAnswer, bullets, escape, signed
-from osmlib.stats.comparisons import against_first_arm
+from osmlib.report.text import CannotAnswer, bullets, effect, escape, listing, signed
+from osmlib.stats.comparisons import OUTCOMES, against_first_arm
+from osmlib.stats.pairing import difference
+from osmlib.stats.verdicts import FAILS, judge
 
 
 def outcomes(scores: pd.DataFrame) -> str:
@@ -29,9 +31,10 @@ def leader(scores: pd.DataFrame) -> str:
     loss = scores[scores["settled"]].groupby("arm", sort=False)["log_loss"].mean()
     best, first = loss.idxmin(), loss.index[0]
     if best == first:
-        return f"On average nothing beats “{escape(first)}”, at {loss[first]:.3f}."
+        return f"On average nothing beats “{escape(first)}”, with a log loss of {loss[first]:.3f}."
     return (
-        f"On average “{escape(best)}” does best, at {loss[best]:.3f} against {loss[first]:.3f} for “{escape(first)}”."
+        f"On average “{escape(best)}” does best, with a log loss of {loss[best]:.3f} "
+        f"against {loss[first]:.3f} for “{escape(first)}”."
     )
 
 
@@ -52,19 +55,49 @@ def three_scores(scores: pd.DataFrame) -> pd.DataFrame:
     return _by_availability(settled, "log_loss").join(others).rename_axis("Learner").reset_index()
 
 
-def more_labels(scores: pd.DataFrame) -> str:
-    """For which forms of the learner the highest availability is worse than a lower one."""
-    loss = (
-        scores[scores["settled"]]
-        .pivot_table("log_loss", ["arm", "stream"], "availability", sort=False)
-        .sort_index(axis=1)
-    )
-    if loss.shape[1] < 2:
+def _harm(scores: pd.DataFrame) -> pd.Series:
+    """For each arm and stream, what the step to the highest availability from the one below does to the loss."""
+    settled = scores[scores["settled"]]
+    if len(present := sorted(settled["availability"].unique())) < 2:
         raise CannotAnswer("Whether more labels hurt can be seen only with two availabilities or more.")
-    hurts = (loss.iloc[:, -1] > loss.iloc[:, :-1].min(axis=1)).groupby("arm", sort=False).agg(["sum", "size"])
-    lines = (f"**{escape(arm)}**: on {hurt} of {streams}" for arm, (hurt, streams) in hurts.iterrows())
-    question = f"On how many streams is the mean loss at α = {loss.columns[-1]:g} higher than at some lower α?"
-    return f"{question}\n\n{bullets(lines)}"
+    below, highest = ({"availability": availability} for availability in present[-2:])
+    harm = {key: difference(runs, highest, below) for key, runs in settled.groupby(["arm", "stream"], sort=False)}
+    return pd.Series(harm, name="from {:g} to {:g}".format(*present[-2:]))
+
+
+def harm_table(scores: pd.DataFrame) -> pd.DataFrame:
+    return _harm(scores).map(effect).unstack(sort=False).rename_axis("Learner").reset_index()
+
+
+def more_labels(scores: pd.DataFrame) -> str:
+    """Whether more labels hurt the first arm, and how much of that the second takes away."""
+    harm = _harm(scores)
+    paper, inside = (harm[arm] for arm in scores["arm"].unique()[:2])
+    hurt = [stream for stream, change in paper.items() if judge("better", change)[0] == FAILS]
+    if not hurt:
+        return f"Raising α {harm.name} does not clearly hurt the paper's learner here, so there is nothing to explain."
+    before, after = (sum(changes[stream].value for stream in hurt) / len(hurt) for changes in (paper, inside))
+    cured = (
+        f"{1 - after / before:.0%} of the harm" if 0 < after < before else "all of it" if after <= 0 else "none of it"
+    )
+    return (
+        f"Raising α {harm.name} clearly hurts the paper's learner on {listing(hurt)}: the loss changes by "
+        f"{signed(before)} on average. With χ² inside the folds it changes by {signed(after)}, which removes {cured}."
+    )
+
+
+def by_position(scores: pd.DataFrame) -> str:
+    """Dropping the most important features against dropping the least important, over all shares."""
+    lines = []
+    for stream, runs in scores[scores["settled"]].groupby("stream", sort=False):
+        most, least = (tuple(arm for arm in runs["arm"].unique() if word in arm) for word in ("most", "least"))
+        if most:
+            change = difference(runs, {"arm": most}, {"arm": least})
+            outcome = OUTCOMES.get(judge("better", change)[0], "undecided")
+            lines.append(f"**{escape(stream)}**: {outcome}; the log loss changes by {effect(change)}.")
+    if not lines:
+        raise CannotAnswer("Comparing the positions needs a stream with known change points.")
+    return f"Dropping the most important features in place of the least, over all shares:\n\n{bullets(lines)}"
 
 
 def spending(scores: pd.DataFrame) -> pd.DataFrame:

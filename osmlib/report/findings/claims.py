@@ -78,12 +78,14 @@ def in_words(verdicts: pd.DataFrame, number: str) -> str:
     """Where a claim holds, fails and stays open."""
     rows = verdicts[verdicts["claim"] == number]
     verbs = {HOLDS: "**holds**", FAILS: "**fails**", UNDECIDED: "is **undecided**"}
+    if len(rows) > 2 and rows["verdict"].nunique() == 1 and (verdict := rows["verdict"].iloc[0]) in verbs:
+        return f"{verbs[verdict]} on all {len(rows)} streams"
     parts = [
         f"{verb} on {listing(streams)}"
         for verdict, verb in verbs.items()
         if len(streams := rows.loc[rows["verdict"] == verdict, "stream"])
     ]
-    return "; ".join(parts) or "cannot be tested on these streams"
+    return ", and ".join(parts) or "cannot be tested on these streams"
 
 
 def tally(verdicts: pd.DataFrame) -> str:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from osmlib.report.request import Request
-from osmlib.report.text import bullets, counted, effect, escape, listing
+from osmlib.report.text import bullets, counted, effect, escape, listing, signed
 from osmlib.runs.experiments.beyond import RARELY
 from osmlib.stats.comparisons import against_first_arm
 from osmlib.stats.pairing import difference, select
@@ -107,10 +107,10 @@ def headline(scores: pd.DataFrame) -> str:
             f"When {availability:.0%} of its queries are answered, it has "
             f"{_percent_span(plain['labels'] / plain['their_labels'])} of the labels, "
             f"and its log loss is {_percent_change(plain['saving'])} (clearly lower on {plain['is_clear'].sum()} of "
-            f"{counted(len(plain), 'stream')}). Against a tuned penalty it is {_percent_change(tuned['saving'])}."
+            f"{counted(len(plain), 'stream')}). If the rival is tuned, it is {_percent_change(tuned['saving'])}."
         )
-    rival = "logistic regression with a labeller who always answers"
-    return f"On {listing(scores['stream'].unique())}, here is `frugal` against {rival}:\n\n{bullets(lines)}"
+    rival = "logistic regression whose random queries are all answered"
+    return f"Here is `frugal` on {listing(scores['stream'].unique())}, against {rival}:\n\n{bullets(lines)}"
 
 
 def crossed(scores: pd.DataFrame) -> pd.DataFrame:
@@ -129,6 +129,16 @@ def sanity(scores: pd.DataFrame) -> str:
         f"`frugal` with `least_confident` beats class frequencies in {wins} of {len(ours)} cases. "
         f"Its mean loss falls with every rise in availability on {steady} of {len(by_stream)} streams."
     )
+
+
+def without_oracle(scores: pd.DataFrame) -> str:
+    """How much of frugal's result is there before the first answer."""
+    loss = scores[scores["arm"] == FRUGAL].pivot_table("log_loss", "stream", "availability", sort=False)
+    steps = (
+        f"**{escape(stream)}**: {row[0]:.3f} with no answers, and {row.iloc[1]:.3f} at α = {row.index[1]:g}."
+        for stream, row in loss.sort_index(axis=1).iterrows()
+    )
+    return f"Its mean loss on the first week's labels alone shows how much the scarce answers add:\n\n{bullets(steps)}"
 
 
 def penalties(scores: pd.DataFrame) -> str:
@@ -172,6 +182,6 @@ def worst_habit(scores: pd.DataFrame) -> str:
     """Which of a labeller's habits costs most, and which least."""
     table = against_first_arm(scores[scores["settled"] & ~scores["arm"].str.contains(",")])
     cost = table.groupby("arm")["effect"].mean().sort_values(ascending=False)
-    lines = (f"{escape(arm)}: {value:+.3f}".replace("-", "−") for arm, value in cost.items())
+    lines = (f"{escape(arm)}: {signed(value)}" for arm, value in cost.items())
     lead = f"At equal mean availability, the mean change in the log loss of `{scores['learner'].iloc[0]}`"
     return f"{lead} with a labeller who is\n\n{bullets(lines)}"

@@ -9,7 +9,7 @@ from osmlib.runs.catalogue import CONTROLS
 def answers(verdicts: pd.DataFrame, contrasts: pd.DataFrame) -> str:
     without_controls = verdicts[~verdicts["stream"].isin(CONTROLS.values())]
     lead = contrasts.loc[contrasts["claim"] == "1", "effect"].max()
-    at_most = f" No other strategy's mean log loss is more than {lead:.3f} below that of random." if lead > 0 else ""
+    at_most = f" At best, a choosier strategy lowers the mean log loss by {lead:.3f}." if lead > 0 else ""
     return "\n\n".join(
         [
             "**Is asking at random good enough when the labeller is often away?** The 2018 paper says yes. "

@@ -96,8 +96,8 @@ _EXPERIMENTS = {
         LATE,
         _LOW,
         {
-            name: {"strategy": "variable", **policy}
-            for name, policy in ({"every query costs": {}} | FREE_QUERIES).items()
+            "every query costs": {"strategy": "variable"},
+            **{name: {"strategy": "variable", **policy} for name, policy in FREE_QUERIES.items()},
         },
     ),
     "self_training": Experiment(
