@@ -1,7 +1,7 @@
 """The 2019 paper's loop: refit on the current features, score the week, and swap features after an alarm."""
 
 from collections.abc import Callable, Iterable, MutableMapping
-from functools import partial
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -89,7 +89,9 @@ class AcquisitionRun:
 
     def _use(self, space: Keys) -> None:
         self._space = space
-        self._cuts = PerBatch(partial(_cut, space))
+        # The week just scored is the next to be learned from.
+        self._in_space = in_space = lru_cache(1)(lambda week: ngram_counts(week).columns(space))
+        self._cuts = PerBatch(lambda batch: in_space(batch.week).tocsr()[batch.rows])
 
     def _test_then_learn(self, week: Week, scorebook: Scorebook) -> None:
         settings, truth, features = self._settings, self._stream.labels(week), len(self._space)
@@ -117,7 +119,7 @@ class AcquisitionRun:
         key = digest(week.index, training, xxh3_128_digest(labels.tobytes() + space.tobytes()), learner)
         if (probabilities := self._shared.get(key)) is None:
             counts = vstack(self._cuts(batches) or [csr_array((0, len(space)))], format="csr")
-            probabilities = fit_classifier(counts, labels, settings, self._estimator)(ngram_counts(week).columns(space))
+            probabilities = fit_classifier(counts, labels, settings, self._estimator)(self._in_space(week))
             if self._estimator is None:
                 self._shared[key] = probabilities
         return probabilities
@@ -161,7 +163,3 @@ class AcquisitionRun:
 
 def _stacked(batches: list[Batch]) -> tuple[Counts, Labels]:
     return Counts.stacked([ngram_entries(batch) for batch in batches]), labels_of(batches)
-
-
-def _cut(space: Keys, batch: Batch) -> csr_array:
-    return ngram_counts(batch.week).columns(space).tocsr()[batch.rows]

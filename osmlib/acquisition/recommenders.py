@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osmlib.acquisition.rankers import Ranker, dfs, gini
-from osmlib.learning.selection import Scores, best, chi_square, document_frequency
+from osmlib.learning.selection import Scores, best, chi_square
+from osmlib.learning.tfidf import document_frequency
 from osmlib.settings.parts import fresh, unfit
 from osmlib.settings.runs import AcquisitionSettings
 from osmlib.stream.counts import Counts, Keys, locate

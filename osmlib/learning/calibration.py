@@ -2,12 +2,13 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from osmlib.stream.weeks import Labels
 
 MOST_STEPS = 100
 PRECISION = 1e-10  # of the loss that a further step would gain
+_SYMMETRIC = np.array([[0, 1], [1, 2]])
+_RIDGE = 1e-12 * np.eye(2)  # for scores that are all the same
 
 
 def stratified_folds(labels: Labels, folds: int) -> NDArray[np.intp]:
@@ -27,38 +28,37 @@ def platt(scores: NDArray[np.float64], labels: Labels, held_out: NDArray[np.bool
     `scores[f, c, i]` is the score of review i for class c by the model of fold f, and `held_out[f, i]` says whether
     that model has not seen the review. Newton's method solves all the two-parameter problems at once.
     """
-    # Each fold's held-out reviews go first, and the rest pad the folds to one length with no weight.
-    rows = np.argsort(~held_out, axis=1, kind="stable")[:, np.newaxis, : held_out.sum(axis=1).max()]
-    weight = np.take_along_axis(held_out[:, np.newaxis], rows, axis=2).astype(np.float64)
-    scores = np.take_along_axis(scores, rows, axis=2)
-    in_class = labels[rows] == np.arange(3)[:, np.newaxis]
-    inside = (in_class * weight).sum(axis=2, keepdims=True)
-    outside = weight.sum(axis=2, keepdims=True) - inside
+    # A row for each problem. Its held-out reviews go first, and the rest pad the rows to one length with no weight.
+    sizes = held_out.sum(axis=1, keepdims=True).repeat(3, axis=0)
+    rows = np.argsort(~held_out, axis=1, kind="stable")[:, : sizes.max()]
+    weight = (np.arange(rows.shape[1]) < sizes).astype(np.float64)
+    scores = np.concatenate([of_fold.take(its_rows, axis=1) for of_fold, its_rows in zip(scores, rows, strict=True)])
+    in_class = (labels[rows][:, np.newaxis] == np.arange(3)[:, np.newaxis]).reshape(scores.shape)
+    inside = (in_class * weight).sum(axis=1, keepdims=True)
+    outside = sizes - inside
     targets = np.where(in_class, (inside + 1) / (inside + 2), 1 / (outside + 2))
+    powers = np.array([weight * scores**2, weight * scores, weight])
+    target_sums = np.vecdot(powers[1:], targets).T
 
-    design = np.stack([scores, np.ones_like(scores)], axis=2)
-    weighted = design * weight[:, :, np.newaxis]
-    line = np.stack([np.zeros_like(inside), np.log((inside + 1) / (outside + 1))], axis=3)
-    ridge = 1e-12 * np.eye(2)  # for scores that are all the same
-
-    def logits_and_loss(line: NDArray) -> tuple[NDArray, NDArray]:
-        logits = (line @ design)[:, :, 0]
+    def probabilities_and_loss(lines: NDArray) -> tuple[NDArray, NDArray]:
+        logits = lines[:, :1] * scores + lines[:, 1:]
         softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
-        return logits, np.vecdot(softplus - targets * logits, weight)
+        return np.exp(logits - softplus), np.vecdot(softplus, weight) - np.vecdot(lines, target_sums)
 
-    logits, loss = logits_and_loss(line)
+    lines = np.log((inside + 1) / (outside + 1)) * [0, 1]
+    p, loss = probabilities_and_loss(lines)
     for _ in range(MOST_STEPS):
-        p = expit(logits)
-        gradient = weighted @ (p - targets)[..., np.newaxis]
-        step = np.linalg.solve((weighted * (p * (1 - p))[:, :, np.newaxis]) @ design.mT + ridge, gradient).mT
-        if (step @ gradient).max() < PRECISION:
-            line = line - step
+        gradient = np.vecdot(powers[1:], p).T - target_sums
+        hessian = np.vecdot(powers, p - p * p).T.take(_SYMMETRIC, axis=1) + _RIDGE
+        step = np.linalg.solve(hessian, gradient[..., np.newaxis])[..., 0]
+        if np.vecdot(step, gradient).max() < PRECISION:
+            lines = lines - step
             break
         while True:
-            logits, new_loss = logits_and_loss(line - step)
-            overshot = new_loss > loss + PRECISION
+            p, new_loss = probabilities_and_loss(lines - step)
+            overshot = new_loss > loss + PRECISION * len(labels)
             if not overshot.any():
                 break
             step[overshot] /= 2
-        line, loss = line - step, new_loss
-    return line[:, :, 0, 0], line[:, :, 0, 1]
+        lines, loss = lines - step, new_loss
+    return lines[:, 0], lines[:, 1]

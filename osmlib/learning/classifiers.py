@@ -1,20 +1,20 @@
 """From a matrix of counts and its labels to probabilities: the papers' classifier, or one of scikit-learn's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 
 from osmlib.learning.calibration import platt, stratified_folds
+from osmlib.learning.merging import Merged
 from osmlib.learning.past import Probabilities
 from osmlib.learning.sgd import one_against_rest
-from osmlib.learning.tfidf import Sparse, TfIdf
+from osmlib.learning.tfidf import Sparse, TfIdf, document_frequency
 from osmlib.settings.runs import LearnerSettings
 from osmlib.stream.weeks import Labels
 
@@ -33,13 +33,13 @@ def class_frequencies(counts: NDArray) -> Probabilities:
     return counts / counts.sum()
 
 
-def fit_classifier(counts: csr_array, labels: Labels, settings: LearnerSettings, estimator: Any = None) -> Classifier:
+def fit_classifier(counts: Sparse, labels: Labels, settings: LearnerSettings, estimator: Any = None) -> Classifier:
     """TF-IDF and then the estimator: by default the papers' SGD, or logistic regression where labels are too few."""
     if not counts.nnz or len(np.unique(labels)) < 2:
         return lambda counts: np.tile(class_frequencies(np.bincount(labels, minlength=3)), (counts.shape[0], 1))
     if estimator is None and not has_too_few(labels, settings):
         if settings.loss == "logistic":
-            return _uncalibrated(counts, labels, settings)
+            return _Sigmoids(counts, labels, np.ones((1, len(labels)), bool), settings)
         return calibrated(counts, labels, held_out_folds(labels, settings), settings)
 
     tfidf = TfIdf.fit(counts)
@@ -82,34 +82,37 @@ def held_out_folds(labels: Labels, settings: LearnerSettings) -> NDArray[np.bool
     return stratified_folds(labels, settings.folds) == np.arange(settings.folds)[:, np.newaxis]
 
 
-@dataclass(frozen=True)
 class _Sigmoids:
     """Linear models on TF-IDF, three columns each. Each model's sigmoids are normalised, and the models averaged."""
 
-    tfidf: TfIdf
-    weights: NDArray[np.float64]
-    slopes: NDArray[np.float64]
-    intercepts: NDArray[np.float64]
+    def __init__(self, counts: Sparse, labels: Labels, training: NDArray[np.bool_], settings: LearnerSettings) -> None:
+        """Fit a model by SGD on the reviews that each row of `training` marks."""
+        self._merged = merged = Merged.of(counts, document_frequency(counts))
+        self._tfidf = TfIdf.of_frequency(merged.frequency, len(labels))
+        self._features = self._tfidf.transform(merged.counts)
+        fits = [one_against_rest(self._features, labels, rows, settings) for rows in training]
+        self._weights = np.concatenate([weights for weights, _ in fits]).T.copy()
+        self._intercepts = np.concatenate([intercepts for _, intercepts in fits])
 
-    def __call__(self, counts: Sparse) -> Probabilities:
-        logits = (self.tfidf.times(counts, self.weights) * self.slopes + self.intercepts).T.copy()
+    def calibrate(self, labels: Labels, held_out: NDArray[np.bool_]) -> Self:
+        scores = (self._features @ self._weights + self._intercepts).T.reshape(len(held_out), 3, -1)
+        slopes, offsets = platt(scores, labels, held_out)
+        self._weights *= slopes
+        self._intercepts = self._intercepts * slopes + offsets
+        return self
+
+    def __call__(self, counts: csc_array) -> Probabilities:
+        # Most features do not occur in a given week.
+        terms = np.flatnonzero(counts.indptr[1:] > counts.indptr[:-1])
+        starts = np.append(counts.indptr.take(terms), counts.indptr[-1:])
+        present = csc_array((counts.data, counts.indices, starts), shape=(counts.shape[0], len(terms)))
+        tfidf = TfIdf(self._tfidf.idf.take(self._merged.column.take(terms)))
+        scores = tfidf.times(present, self._merged.weights(self._weights, terms))
+        logits = (scores + self._intercepts).T.copy()
         sigmoids = (1 / (1 + np.exp(-logits.clip(-500, 500)))).reshape(len(logits) // 3, 3, -1)
         return (sigmoids / sigmoids.sum(axis=1, keepdims=True)).mean(axis=0).T
 
 
-def calibrated(counts: csr_array, labels: Labels, held_out: NDArray[np.bool_], settings: LearnerSettings) -> Classifier:
+def calibrated(counts: Sparse, labels: Labels, held_out: NDArray[np.bool_], settings: LearnerSettings) -> Classifier:
     """For each row of `held_out`, SGD on the other reviews and Platt scaling on these."""
-    tfidf = TfIdf.fit(counts)
-    features = tfidf.transform(counts)
-    fits = [one_against_rest(features, labels, training, settings) for training in ~held_out]
-    weights = np.concatenate([weights for weights, _ in fits]).T.copy()
-    intercepts = np.concatenate([intercepts for _, intercepts in fits])
-    scores = (features @ weights + intercepts).T.reshape(len(fits), 3, -1)
-    slopes, offsets = (values.ravel() for values in platt(scores, labels, held_out))
-    return _Sigmoids(tfidf, weights, slopes, intercepts * slopes + offsets)
-
-
-def _uncalibrated(counts: csr_array, labels: Labels, settings: LearnerSettings) -> Classifier:
-    tfidf = TfIdf.fit(counts)
-    weights, intercepts = one_against_rest(tfidf.transform(counts), labels, np.ones(len(labels), bool), settings)
-    return _Sigmoids(tfidf, weights.T.copy(), np.ones(3), intercepts)
+    return _Sigmoids(counts, labels, ~held_out, settings).calibrate(labels, held_out)

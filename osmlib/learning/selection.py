@@ -12,10 +12,7 @@ Scores = NDArray[np.float64]
 
 def class_sums(counts: csc_array, labels: Labels) -> NDArray[np.float64]:
     """Entry `[c, t]` is the sum of column t over the reviews of class c."""
-    width = counts.shape[1]
-    cells = (labels.astype(np.intp) * width).take(counts.indices)
-    cells += np.repeat(np.arange(width), np.diff(counts.indptr))
-    return np.bincount(cells, counts.data, 3 * width).astype(np.float64, copy=False).reshape(3, width)
+    return (counts.T @ np.eye(3).take(labels, axis=0)).T.copy()
 
 
 def chi_square(counts: csc_array, labels: Labels) -> Scores:
@@ -31,10 +28,6 @@ def chi_square(counts: csc_array, labels: Labels) -> Scores:
     observed *= observed
     observed *= inverse_shares[:, np.newaxis]
     return observed.sum(axis=0) / np.maximum(totals, 1) - totals
-
-
-def document_frequency(counts: csc_array) -> NDArray[np.int32]:
-    return np.diff(counts.indptr)
 
 
 def best(scores: Scores, frequency: NDArray, count: int) -> Rows:

@@ -16,12 +16,12 @@ class TfIdf:
     idf: NDArray[np.float64]
 
     @classmethod
-    def of_frequency(cls, document_frequency: NDArray, reviews: int) -> Self:
-        return cls(np.log((1 + reviews) / (1 + document_frequency)) + 1)
+    def of_frequency(cls, frequency: NDArray, reviews: int) -> Self:
+        return cls(np.log((1 + reviews) / (1 + frequency)) + 1)
 
     @classmethod
-    def fit(cls, counts: csr_array) -> Self:
-        return cls.of_frequency(np.bincount(counts.indices, minlength=counts.shape[1]), counts.shape[0])
+    def fit(cls, counts: Sparse) -> Self:
+        return cls.of_frequency(document_frequency(counts), counts.shape[0])
 
     def transform(self, counts: Sparse) -> csr_array:
         counts = counts.tocsr()
@@ -40,6 +40,10 @@ class TfIdf:
         )
         values *= counts.data
         return with_values(counts, values)
+
+
+def document_frequency(counts: Sparse) -> NDArray[np.integer]:
+    return np.diff(counts.indptr) if counts.format == "csc" else np.bincount(counts.indices, minlength=counts.shape[1])
 
 
 def _lengths(matrix: Sparse) -> NDArray[np.float64]:

@@ -8,7 +8,8 @@ from sklearn.utils import get_tags
 
 from osmlib.learning.classifiers import calibrated, fit_classifier, fit_estimator, has_too_few, held_out_folds
 from osmlib.learning.past import Batch, Model, Past, PerBatch, Probabilities, labels_of
-from osmlib.learning.selection import best, chi_square, document_frequency
+from osmlib.learning.selection import best, chi_square
+from osmlib.learning.tfidf import document_frequency
 from osmlib.learning.window import make_window
 from osmlib.settings.runs import AvailabilitySettings
 from osmlib.stream.counts import Counts, Entries, Rows
@@ -39,11 +40,11 @@ class PaperLearner:
         if settings.selection == "fold" and is_calibrated:
             for held_out in held_out_folds(labels, settings):
                 columns = self._best(window.matrix[~held_out], labels[~held_out])
-                counts = window.matrix[:, columns].tocsr()
+                counts = window.matrix[:, columns]
                 members.append((window.keys[columns], calibrated(counts, labels, held_out[np.newaxis], settings)))
         else:
             columns = self._best(window.matrix, labels)
-            counts = (window.matrix[:, columns] if len(columns) < len(window.keys) else window.matrix).tocsr()
+            counts = window.matrix[:, columns] if len(columns) < len(window.keys) else window.matrix
             members.append((window.keys[columns], fit_classifier(counts, labels, settings, self._estimator)))
 
         def predict_proba(week: Week) -> Probabilities:

@@ -11,6 +11,9 @@ from scipy.sparse import csc_array, csr_array
 Keys = NDArray[np.uint64]
 Rows = NDArray[np.intp]
 
+# Once glibc has freed a block this large it reuses smaller ones, so each week's arrays need no fresh pages.
+np.empty(30 * 2**20, np.uint8)
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -21,9 +24,9 @@ class Counts:
 
     @classmethod
     def of_occurrences(cls, keys: Keys, rows: NDArray[np.integer], reviews: int) -> Self:
-        order = keys.argsort()
+        keys, order = _sorted(keys)
         counts = cls._of_sorted(
-            keys[order], rows.astype(np.int32, copy=False)[order], np.ones(len(keys), np.int32), reviews
+            keys, rows.astype(np.int32, copy=False).take(order), np.ones(len(keys), np.int32), reviews
         )
         counts.matrix.sum_duplicates()
         counts.matrix.data = np.minimum(counts.matrix.data, np.iinfo(np.uint16).max).astype(np.uint16)
@@ -31,8 +34,9 @@ class Counts:
 
     @classmethod
     def _of_sorted(cls, keys: Keys, rows: NDArray[np.int32], counts: NDArray, reviews: int) -> Self:
-        starts = np.flatnonzero(np.concatenate([keys[:1] == keys[:1], keys[1:] != keys[:-1], [True]])).astype(np.int32)
-        return cls(keys[starts[:-1]], csc_array((counts, rows, starts), shape=(reviews, len(starts) - 1)))
+        starts = np.flatnonzero(np.concatenate([keys[:1] == keys[:1], keys[1:] != keys[:-1], [True]]))
+        matrix = csc_array((counts, rows, starts.astype(np.int32)), shape=(reviews, len(starts) - 1))
+        return cls(keys.take(starts[:-1]), matrix)
 
     @classmethod
     def from_arrays(cls, keys: Keys, starts: NDArray, rows: NDArray, counts: NDArray, reviews: NDArray) -> Self:
@@ -62,20 +66,25 @@ class Counts:
         matrix = self.matrix
         new_row = np.full(matrix.shape[0], -1, np.int32)
         new_row[rows] = np.arange(len(rows))
+        if len(rows) == len(new_row):
+            return Entries(
+                self.keys.repeat(np.diff(matrix.indptr)), new_row.take(matrix.indices), matrix.data, len(rows)
+            )
         kept = np.flatnonzero((new_row >= 0).take(matrix.indices))
         columns = matrix.indptr.searchsorted(kept.astype(matrix.indptr.dtype), side="right") - 1
-        return Entries(self.keys[columns], new_row[matrix.indices[kept]], matrix.data[kept], len(rows))
+        return Entries(
+            self.keys.take(columns), new_row.take(matrix.indices.take(kept)), matrix.data.take(kept), len(rows)
+        )
 
     @classmethod
     def stacked(cls, parts: Sequence["Entries"]) -> Self:
         """The reviews of all parts, one below the other, on the union of their n-grams."""
         parts = parts or [Entries(np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.uint16), 0)]
         offsets = np.cumsum([0, *(part.reviews for part in parts)], dtype=np.int32)
-        keys = np.concatenate([part.keys for part in parts])
-        order = keys.argsort(kind="stable")  # merges the parts, which are sorted already
-        rows = np.concatenate([part.rows + offset for part, offset in zip(parts, offsets, strict=False)])[order]
-        counts = np.concatenate([part.counts for part in parts])[order]
-        return cls._of_sorted(keys[order], rows, counts, int(offsets[-1]))
+        keys, order = _sorted(np.concatenate([part.keys for part in parts]))
+        rows = np.concatenate([part.rows + offset for part, offset in zip(parts, offsets, strict=False)]).take(order)
+        counts = np.concatenate([part.counts for part in parts]).take(order)
+        return cls._of_sorted(keys, rows, counts, int(offsets[-1]))
 
 
 @dataclass(frozen=True)
@@ -92,6 +101,27 @@ class Entries:
         places, found = locate(self.keys, keys)
         cells = (self.rows[found], places[found].astype(np.int32))
         return csr_array((self.counts[found], cells), shape=(self.reviews, len(keys)))
+
+
+def _sorted(keys: Keys) -> tuple[Keys, Rows]:
+    """The keys in order, and their stable argsort.
+
+    NumPy sorts values much faster than it finds their order, so each key's lowest bits make way for its position.
+
+    >>> [each.tolist() for each in _sorted(np.array([9, 2, 9, 1], np.uint64))]
+    [[1, 2, 9, 9], [3, 1, 0, 2]]
+    """
+    low_bits = np.uint64(2 ** len(keys).bit_length() - 1)
+    packed = keys & ~low_bits
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= low_bits
+    order = packed.view(np.int64)
+    keys = keys.take(order)
+    if (keys[1:] < keys[:-1]).any():  # some differ in those bits alone
+        mended = keys.argsort(kind="stable")
+        return keys.take(mended), order.take(mended)
+    return keys, order
 
 
 def locate(keys: Keys, among: Keys) -> tuple[Rows, NDArray[np.bool_]]:

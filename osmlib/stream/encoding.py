@@ -1,7 +1,6 @@
 """Text to keys. A key is a hash of the words alone: the same in every stream, and blind to later weeks."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +23,19 @@ def _packed(tokens: list[str]) -> bytes:
     return b"".join([xxh3_64_digest(token.encode()) for token in tokens])
 
 
+class _ChunkKeys(dict[str, bytes]):
+    """Each chunk's packed token keys. Forgetting all when full spares the bookkeeping that slows `lru_cache`."""
+
+    def __init__(self, tokenise: Callable[[str], list[str]]) -> None:
+        self._tokenise = tokenise
+
+    def __missing__(self, chunk: str) -> bytes:
+        if len(self) >= CHUNKS_REMEMBERED:
+            self.clear()
+        self[chunk] = packed = _packed(self._tokenise(chunk))
+        return packed
+
+
 class Encoder:
     """Turns texts into token keys, tokenising each distinct whitespace-separated chunk once.
 
@@ -31,7 +43,7 @@ class Encoder:
     """
 
     def __init__(self, tokenise: Callable[[str], list[str]], ignored_at_end: str = "") -> None:
-        self._keys_of = lru_cache(CHUNKS_REMEMBERED)(lambda chunk: _packed(tokenise(chunk)))
+        self._keys_of = _ChunkKeys(tokenise).__getitem__
         self._ignored_at_end = ignored_at_end
 
     def __call__(self, texts: pa.Array) -> tuple[Keys, NDArray[np.int32]]:

@@ -11,8 +11,8 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from osmlib.learning.frugal.text import SUMS, text_of
-from osmlib.learning.selection import best, document_frequency
-from osmlib.learning.tfidf import TfIdf, sublinear
+from osmlib.learning.selection import best
+from osmlib.learning.tfidf import TfIdf, document_frequency, sublinear
 from osmlib.stream.cache import Code
 from osmlib.stream.counts import Counts, Keys
 from osmlib.stream.weeks import Week
