@@ -91,7 +91,7 @@ class AcquisitionRun:
         self._space = space
         # The week just scored is the next to be learned from.
         self._in_space = in_space = lru_cache(1)(lambda week: ngram_counts(week).columns(space))
-        self._cuts = PerBatch(lambda batch: in_space(batch.week).tocsr()[batch.rows])
+        self._cuts = PerBatch(lambda batch: in_space(batch.week).widened()[batch.rows])
 
     def _test_then_learn(self, week: Week, scorebook: Scorebook) -> None:
         settings, truth, features = self._settings, self._stream.labels(week), len(self._space)

@@ -37,7 +37,7 @@ def dfs(counts: csc_array, labels: Labels) -> Scores:
 
 def _reviews_having(counts: csc_array, labels: Labels) -> tuple[NDArray, NDArray]:
     """How many reviews of each class have each term, and the sizes of the classes as a column."""
-    having = class_sums(with_values(counts, np.ones(counts.nnz)), labels)
+    having = class_sums(with_values(counts, np.ones(counts.nnz, np.int32)), labels)
     return having, np.bincount(labels, minlength=3)[:, np.newaxis]
 
 

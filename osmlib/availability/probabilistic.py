@@ -68,6 +68,7 @@ class Probabilistic:
         counts = labelled.matrix.tocsr()
         tfidf = TfIdf.fit(counts)
         centre = tfidf.transform(counts).sum(axis=0)[:, np.newaxis]
-        nearby = tfidf.times(ngram_counts(offer.week).columns(labelled.keys), centre)[offer.part]
+        cut = ngram_counts(offer.week).columns(labelled.keys)
+        nearby = tfidf.only(cut.present).times(cut.matrix, centre[cut.present])[offer.part]
         gains = expected_gain(offer.probabilities * nearby).tolist()
         return (row for row, gain in enumerate(gains) if self._filter.wants_label(gain))

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
@@ -16,6 +15,7 @@ from osmlib.learning.past import Probabilities
 from osmlib.learning.sgd import one_against_rest
 from osmlib.learning.tfidf import Sparse, TfIdf, document_frequency
 from osmlib.settings.runs import LearnerSettings
+from osmlib.stream.counts import Cut
 from osmlib.stream.weeks import Labels
 
 Classifier = Callable[[Any], Probabilities]
@@ -36,7 +36,7 @@ def class_frequencies(counts: NDArray) -> Probabilities:
 def fit_classifier(counts: Sparse, labels: Labels, settings: LearnerSettings, estimator: Any = None) -> Classifier:
     """TF-IDF and then the estimator: by default the papers' SGD, or logistic regression where labels are too few."""
     if not counts.nnz or len(np.unique(labels)) < 2:
-        return lambda counts: np.tile(class_frequencies(np.bincount(labels, minlength=3)), (counts.shape[0], 1))
+        return lambda cut: np.tile(class_frequencies(np.bincount(labels, minlength=3)), (cut.matrix.shape[0], 1))
     if estimator is None and not has_too_few(labels, settings):
         if settings.loss == "logistic":
             return _Sigmoids(counts, labels, np.ones((1, len(labels)), bool), settings)
@@ -52,7 +52,7 @@ def fit_classifier(counts: Sparse, labels: Labels, settings: LearnerSettings, es
     if has_too_few(labels, settings) and not hasattr(estimator, "predict_proba"):
         estimator = FALLBACK
     classifier = fit_estimator(estimator, features(counts), labels, settings)
-    return lambda counts: classifier(features(counts))
+    return lambda cut: classifier(features(cut.widened()))
 
 
 def fit_estimator(estimator: Any, features: Any, labels: Labels, settings: LearnerSettings) -> Classifier:
@@ -101,13 +101,9 @@ class _Sigmoids:
         self._intercepts = self._intercepts * slopes + offsets
         return self
 
-    def __call__(self, counts: csc_array) -> Probabilities:
-        # Most features do not occur in a given week.
-        terms = np.flatnonzero(counts.indptr[1:] > counts.indptr[:-1])
-        starts = np.append(counts.indptr.take(terms), counts.indptr[-1:])
-        present = csc_array((counts.data, counts.indices, starts), shape=(counts.shape[0], len(terms)))
-        tfidf = TfIdf(self._tfidf.idf.take(self._merged.column.take(terms)))
-        scores = tfidf.times(present, self._merged.weights(self._weights, terms))
+    def __call__(self, cut: Cut) -> Probabilities:
+        tfidf = self._tfidf.only(self._merged.column.take(cut.present))
+        scores = tfidf.times(cut.matrix, self._merged.weights(self._weights, cut.present))
         logits = (scores + self._intercepts).T.copy()
         sigmoids = (1 / (1 + np.exp(-logits.clip(-500, 500)))).reshape(len(logits) // 3, 3, -1)
         return (sigmoids / sigmoids.sum(axis=1, keepdims=True)).mean(axis=0).T

@@ -83,7 +83,7 @@ class LogisticLearner:
             places, known = locate(counts.keys, keys)
             places = places[known]
             return fitted.probabilities(
-                TfIdf(tfidf.idf[places]).times(sublinear(counts.matrix[:, known]), fitted.weights[places])
+                tfidf.only(places).times(sublinear(counts.matrix[:, known]), fitted.weights[places])
             )
 
         return Model(predict_proba, len(labels), not past.class_counts.all())

@@ -12,7 +12,7 @@ Scores = NDArray[np.float64]
 
 def class_sums(counts: csc_array, labels: Labels) -> NDArray[np.float64]:
     """Entry `[c, t]` is the sum of column t over the reviews of class c."""
-    return (counts.T @ np.eye(3).take(labels, axis=0)).T.copy()
+    return (counts.T @ np.eye(3, dtype=np.int32).take(labels, axis=0)).T.astype(np.float64, order="C")
 
 
 def chi_square(counts: csc_array, labels: Labels) -> Scores:

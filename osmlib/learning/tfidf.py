@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
+from osmlib.stream.counts import Rows
+
 Sparse: TypeAlias = csr_array | csc_array
 
 
@@ -25,31 +27,26 @@ class TfIdf:
 
     def transform(self, counts: Sparse) -> csr_array:
         counts = counts.tocsr()
-        weighted = self._weighted(counts)
-        weighted.data /= np.repeat(_lengths(weighted), np.diff(counts.indptr))
-        return weighted
+        values = self.idf.take(counts.indices)
+        values *= counts.data
+        values /= self._lengths(counts).repeat(np.diff(counts.indptr))
+        return with_values(counts, values)
 
     def times(self, counts: Sparse, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """`transform(counts) @ weights`, without turning a column-major week into rows."""
-        weighted = self._weighted(counts)
-        return weighted @ weights / _lengths(weighted)[:, np.newaxis]
+        return counts @ (weights * self.idf[:, np.newaxis]) / self._lengths(counts)[:, np.newaxis]
 
-    def _weighted(self, counts: Sparse) -> Sparse:
-        values = (
-            self.idf.take(counts.indices) if counts.format == "csr" else np.repeat(self.idf, np.diff(counts.indptr))
-        )
-        values *= counts.data
-        return with_values(counts, values)
+    def only(self, terms: Rows) -> "TfIdf":
+        return TfIdf(self.idf.take(terms))
+
+    def _lengths(self, counts: Sparse) -> NDArray[np.float64]:
+        """The length of each weighted row, with 1 for an empty one."""
+        squares = with_values(counts, np.square(counts.data, dtype=np.float64)) @ np.square(self.idf, dtype=np.float64)
+        return np.sqrt(np.where(squares > 0, squares, 1))
 
 
 def document_frequency(counts: Sparse) -> NDArray[np.integer]:
     return np.diff(counts.indptr) if counts.format == "csc" else np.bincount(counts.indices, minlength=counts.shape[1])
-
-
-def _lengths(matrix: Sparse) -> NDArray[np.float64]:
-    """The length of each row, with 1 for an empty one."""
-    squares = with_values(matrix, np.square(matrix.data)) @ np.ones(matrix.shape[1])
-    return np.sqrt(np.where(squares > 0, squares, 1))
 
 
 def with_values(matrix: Sparse, values: NDArray) -> Sparse:

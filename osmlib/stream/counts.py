@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -53,28 +54,24 @@ class Counts:
             "reviews": shape,
         }
 
-    def columns(self, keys: Keys) -> csc_array:
-        """The matrix for the given sorted keys; an n-gram that does not occur here gets an empty column."""
-        shape = (self.matrix.shape[0], len(keys))
+    def columns(self, keys: Keys) -> "Cut":
+        """The counts of the given sorted keys."""
         places, found = locate(keys, self.keys)
-        cut = self.matrix[:, places[found]]
-        starts = cut.indptr[np.concatenate([[0], found.cumsum()])]
-        return csc_array((cut.data, cut.indices, starts), shape=shape)
+        present = np.flatnonzero(found)
+        return Cut(present, self.matrix[:, places.take(present)], len(keys))
 
     def take(self, rows: Rows) -> "Entries":
         """The given distinct reviews, in the given order."""
         matrix = self.matrix
         new_row = np.full(matrix.shape[0], -1, np.int32)
         new_row[rows] = np.arange(len(rows))
-        if len(rows) == len(new_row):
-            return Entries(
-                self.keys.repeat(np.diff(matrix.indptr)), new_row.take(matrix.indices), matrix.data, len(rows)
-            )
         kept = np.flatnonzero((new_row >= 0).take(matrix.indices))
-        columns = matrix.indptr.searchsorted(kept.astype(matrix.indptr.dtype), side="right") - 1
-        return Entries(
-            self.keys.take(columns), new_row.take(matrix.indices.take(kept)), matrix.data.take(kept), len(rows)
-        )
+        keys, new_rows = self.keys.take(self._column_of_entry.take(kept)), new_row.take(matrix.indices.take(kept))
+        return Entries(keys, new_rows, matrix.data.take(kept), len(rows))
+
+    @cached_property
+    def _column_of_entry(self) -> NDArray[np.int32]:
+        return np.arange(len(self.keys), dtype=np.int32).repeat(np.diff(self.matrix.indptr))
 
     @classmethod
     def stacked(cls, parts: Sequence["Entries"]) -> Self:
@@ -85,6 +82,21 @@ class Counts:
         rows = np.concatenate([part.rows + offset for part, offset in zip(parts, offsets, strict=False)]).take(order)
         counts = np.concatenate([part.counts for part in parts]).take(order)
         return cls._of_sorted(keys, rows, counts, int(offsets[-1]))
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A week's counts of `width` n-grams. Most do not occur in it, so `matrix` has columns only for those `present`."""
+
+    present: Rows
+    matrix: csc_array
+    width: int
+
+    def widened(self) -> csr_array:
+        """The matrix with a column for each n-gram."""
+        narrow = self.matrix.tocsr()
+        columns = self.present.astype(np.int32).take(narrow.indices)
+        return csr_array((narrow.data, columns, narrow.indptr), shape=(narrow.shape[0], self.width))
 
 
 @dataclass(frozen=True)

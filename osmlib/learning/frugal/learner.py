@@ -63,7 +63,8 @@ class FrugalLearner:
 
         def predict_proba(week: Week) -> Probabilities:
             text = text_of(week, self._mark_negation)
-            scores: NDArray = basis.tfidf.times(sublinear(text.counts.columns(basis.keys)), ngrams)
+            cut = text.counts.columns(basis.keys)
+            scores: NDArray = basis.tfidf.only(cut.present).times(sublinear(cut.matrix), ngrams[cut.present])
             return fitted.probabilities(
                 scores + (text.sums - basis.mean) / basis.spread @ lexicon * self._scales["lexicon"]
             )

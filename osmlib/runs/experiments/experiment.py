@@ -30,7 +30,7 @@ class Experiment:
     keeps: tuple[str, ...] = ()
 
     def runs(self, scale: Scale, parameters: Parameters) -> list[tuple[str, RunSettings]]:
-        seeds = {"recorded": self.recorded_seeds, "simulated": 2, "own": 1}[scale]
+        seeds = {"recorded": self.recorded_seeds, "simulated": 3, "own": 1}[scale]
         axes = [{"seeds": seeds}, self.axes, self.simulated if scale == "simulated" else {}]
         own = {name: value for name, value in parameters.items() if self._takes(PLURALS.get(name, name))}
         return [
