@@ -1,12 +1,29 @@
 """What the benchmarks time. Each function runs in a fresh process: `python jobs.py NAME ARGUMENTS`."""
 
+import json
+import pkgutil
 import sys
+import time
+from collections.abc import Callable
 from datetime import date, timedelta
 from importlib import import_module
+from typing import Any
 
 from measuring import timed
 
 import osmlib
+
+PROFILED = {
+    "scikit-learn's SGD": ["learning.sgd._plain_sgd64"],
+    "Gathering n-grams": ["stream.counts.Counts.take", "stream.counts.Counts.stacked", "stream.counts.Counts.columns"],
+    "χ², merging, TF-IDF": [
+        "learning.windowed.PaperLearner._best",
+        "learning.merging.Merged.of",
+        "learning.tfidf.TfIdf.transform",
+    ],
+    "Platt scaling": ["learning.classifiers._Sigmoids.calibrate"],
+    "Predicting": ["learning.classifiers._Sigmoids.__call__"],
+}
 
 
 def load(*modules: str) -> None:
@@ -17,6 +34,14 @@ def load(*modules: str) -> None:
 
 def stream_of(path: str, start: str, weeks: str) -> object:
     return osmlib.prepare(path, start=start, end=date.fromisoformat(start) + timedelta(weeks=int(weeks), days=-1))
+
+
+def run_2018(stream: Any, strategy: str = "random") -> None:
+    osmlib.availability_study(stream, strategy, [0.1, 0.3, 1])
+
+
+def run_2019(stream: Any) -> None:
+    osmlib.acquisition_study(stream, "baseline", [1000, 15_000], trigger=list(range(10, len(stream), 10)))
 
 
 def preparing(*period: str) -> None:
@@ -30,14 +55,41 @@ def strategies(*period: str) -> None:
     stream = stream_of(*period)
     for strategy in ("random", "fixed", "variable", "variable_random"):
         with timed(strategy):
-            osmlib.availability_study(stream, strategy, [0.1, 0.3, 1])
+            run_2018(stream, strategy)
 
 
 def swapping(*period: str) -> None:
     load("acquisition.loop", "availability.loop", "runs.studies")
     stream = stream_of(*period)
     with timed("swapping"):
-        osmlib.acquisition_study(stream, "baseline", [1000, 15_000], trigger=list(range(10, len(stream), 10)))
+        run_2019(stream)
+
+
+def profile(study: str, *period: str) -> None:
+    """The share of each step in the runs of `strategies` (random alone) or of `swapping`."""
+    load("acquisition.loop", "availability.loop", "runs.studies")
+    stream, spent = stream_of(*period), dict.fromkeys(PROFILED, 0.0)
+
+    def clocked(step: str, function: Callable) -> Callable:
+        def call(*arguments: object, **options: object) -> object:
+            start = time.perf_counter()
+            result = function(*arguments, **options)
+            spent[step] += time.perf_counter() - start
+            return result
+
+        return call
+
+    for step, targets in PROFILED.items():
+        for target in targets:
+            owner, _, name = f"osmlib.{target}".rpartition(".")
+            owner = pkgutil.resolve_name(owner)
+            setattr(owner, name, clocked(step, getattr(owner, name)))
+    start = time.perf_counter()
+    {"2018": run_2018, "2019": run_2019}[study](stream)
+    total = time.perf_counter() - start
+    print(
+        json.dumps({step: each / total for step, each in spent.items()} | {"The rest": 1 - sum(spent.values()) / total})
+    )
 
 
 def frugal(*period: str) -> None:
@@ -93,8 +145,8 @@ def whole_file(path: str) -> None:
     osmlib.prepare(path)
 
 
-def one_run(path: str) -> None:
-    osmlib.availability_study(osmlib.prepare(path), "random", 0.1)
+def one_run(path: str, availability: str) -> None:
+    osmlib.availability_study(osmlib.prepare(path), "random", float(availability))
 
 
 if __name__ == "__main__":

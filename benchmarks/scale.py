@@ -59,8 +59,9 @@ def main() -> None:
                 count,
                 path,
             )
-            for step, name in {"prepare": "whole_file", "one 2018 run": "one_run"}.items():
-                figures = measure(job(name, path), cache)
+            runs = {f"one 2018 run at α = {each}": job("one_run", path, each) for each in (0.1, 0.3)}
+            for step, command in ({"prepare": job("whole_file", path)} | runs).items():
+                figures = measure(command, cache)
                 stored = sum(file.stat().st_size for file in cache.rglob("*") if file.is_file())
                 times = (figures["cpu_s"], figures["wall_s"], round(figures["largest_mib"]))
                 print_row(f"{count:,}", path.stat().st_size / 1e9, step, *times, stored / 1e9)

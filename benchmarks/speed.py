@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from datetime import date, timedelta
+from itertools import product
 from pathlib import Path
 
 from measuring import ONE_THREAD, job, measure, print_row, steps
@@ -50,6 +51,15 @@ def ratios(streams: Path, baseline: Path, scratch: Path) -> None:
         ]:
             memory = (round(measured["largest_mib"]), round(figures["peak_mib"]))
             print_row(f"{name} from {start}", step, theirs, figures["cpu_s"], theirs / figures["cpu_s"], *memory)
+
+
+def profiles(streams: Path, scratch: Path) -> None:
+    for row, (study, (name, start)) in enumerate(product(("2018", "2019"), PERIODS[:3])):
+        command = job("profile", study, streams / f"{name}.parquet", start, 30)
+        (shares,) = measure(command, scratch / "profiles", **ONE_THREAD)["lines"]
+        if row == 0:
+            print_row("Study", "Stream", *shares, header=True)
+        print_row(study, name, *(f"{share:.0%}" for share in shares.values()))
 
 
 def report(size: str, interface: str, step: str, figures: dict) -> None:
@@ -105,7 +115,7 @@ def published(scratch: Path) -> None:
 
 
 def main() -> None:
-    parts = ["ratios", "interfaces", "published"]
+    parts = ["ratios", "profiles", "interfaces", "published"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("streams", type=Path, help="the folder with the three real streams")
     parser.add_argument("baseline", type=Path, help="the folder with plain_sklearn.py and plain_acquisition.py")
@@ -114,6 +124,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if "ratios" in arguments.only:
             ratios(arguments.streams, arguments.baseline, Path(scratch))
+        if "profiles" in arguments.only:
+            profiles(arguments.streams, Path(scratch))
         if "interfaces" in arguments.only:
             interfaces(arguments.streams, Path(scratch))
         if "published" in arguments.only:

@@ -44,6 +44,7 @@ def test_every_chapter_builds_on_an_odd_stream_and_says_what_it_cannot_answer(tm
     assert "there was no alarm at all" in texts["03"] and "There is no diagram to draw" in texts["04"]
     assert not list(html.glob("_images/ranks-2019*"))
     assert "starved of labels" in texts["04"] and "No drift is imposed" in texts["06"]
+    assert "rests on only 1 scored week" in texts["07"]
     assert not shutil.which("chromium") or (html / "book.pdf").stat().st_size > 300_000
 
 

@@ -6,6 +6,7 @@ from osmlib.report.request import Request
 from osmlib.report.text import bullets, counted, effect, escape, listing, signed
 from osmlib.runs.experiments.beyond import RARELY
 from osmlib.stats.comparisons import against_first_arm
+from osmlib.stats.intervals import FEWEST_WEEKS
 from osmlib.stats.pairing import difference, select
 from osmlib.stats.verdicts import HOLDS, judge
 
@@ -99,6 +100,12 @@ def _percent_span(shares: pd.Series) -> str:
     return " to ".join(dict.fromkeys(f"{share:.0%}" for share in (shares.min(), shares.max())))
 
 
+def _how_clear(is_clear: pd.Series) -> str:
+    if is_clear.all():
+        return "a clear gain"
+    return f"a clear gain on {is_clear.sum()} of {len(is_clear)} streams" if is_clear.any() else "no clear gain"
+
+
 def headline(scores: pd.DataFrame) -> str:
     lines = []
     for availability, rows in _savings(scores).groupby("availability"):
@@ -106,8 +113,8 @@ def headline(scores: pd.DataFrame) -> str:
         lines.append(
             f"When {availability:.0%} of its queries are answered, it has "
             f"{_percent_span(plain['labels'] / plain['their_labels'])} of the labels, "
-            f"and its log loss is {_percent_change(plain['saving'])} (clearly lower on {plain['is_clear'].sum()} of "
-            f"{counted(len(plain), 'stream')}). If the rival is tuned, it is {_percent_change(tuned['saving'])}."
+            f"and its log loss is {_percent_change(plain['saving'])} ({_how_clear(plain['is_clear'])}). "
+            f"If the rival is tuned, it is {_percent_change(tuned['saving'])}."
         )
     rival = "logistic regression whose random queries are all answered"
     return f"Here is `frugal` on {listing(scores['stream'].unique())}, against {rival}:\n\n{bullets(lines)}"
@@ -127,7 +134,7 @@ def sanity(scores: pd.DataFrame) -> str:
     steady = int((by_stream.diff(axis=1).iloc[:, 1:] <= 0).all(axis=1).sum())
     return (
         f"`frugal` with `least_confident` beats class frequencies in {wins} of {len(ours)} cases. "
-        f"Its mean loss falls with every rise in availability on {steady} of {len(by_stream)} streams."
+        f"Its mean loss falls with every rise in availability on {steady} of {counted(len(by_stream), 'stream')}."
     )
 
 
@@ -172,9 +179,11 @@ def recommendation(scores: pd.DataFrame, request: Request) -> str:
     table = what_to_use(scores, request)
     wins = table.loc[table["Availability"] != "0", "Use"].value_counts()
     learner, strategy = wins.index[0].split(", ")
+    weeks = int(scores.groupby("stream")["week"].nunique().max())
+    doubt = f" That rests on only {counted(weeks, 'scored week')}, too few to be sure." if weeks < FEWEST_WEEKS else ""
     return (
         f"Use the learner `{learner}` with the strategy `{strategy}`. It has the lowest mean loss in {wins.iloc[0]} of "
-        f"{wins.sum()} combinations of drift and availability."
+        f"{wins.sum()} combinations of drift and availability.{doubt}"
     )
 
 
