@@ -79,7 +79,8 @@ def _cell(value: Any) -> str:
         return "–"
     if isinstance(value, float):
         return f"{value:.3f}".replace("-", "−")
-    return f"{value:,}" if isinstance(value, int) else escape(value)
+    # An interval stays on one line.
+    return f"{value:,}" if isinstance(value, int) else re.sub(r"(?<=\d) to (?=\\\+|−)", "\u00a0to\u00a0", escape(value))
 
 
 def pipe_table(table: pd.DataFrame) -> str:

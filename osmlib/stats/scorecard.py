@@ -43,11 +43,11 @@ def _judged(contrast: Contrast, among: int, evidence: Evidence) -> dict:
     )
     note = ""
     if "replaced" in runs and not runs["replaced"].any():
-        verdict, note = UNDECIDED, "nothing was swapped, so the variants are identical"
+        verdict, note = UNDECIDED, "nothing was swapped"
     elif np.isinf(high):
         note = "too few weeks for an interval"
     elif labels < STARVED_BELOW:
-        note = "the learner is starved of labels"
+        note = "starved of labels"
     measured = {"effect": estimate.value, "low": low, "high": high, "window_labels": labels, "note": note}
     return {"verdict": verdict, "contrast": contrast.name, "form": contrast.form} | measured
 

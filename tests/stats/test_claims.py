@@ -86,9 +86,9 @@ def test_a_partial_grid_cannot_make_a_claim_hold_and_few_labels_are_flagged():
     summary = judge_claims(AVAILABILITY_CLAIMS, Evidence(scores, False))
     assert summary[0].set_index("claim").loc["1", ["verdict", "note"]].tolist() == [
         "undecided",
-        "needs runs or weeks that these results lack; the learner is starved of labels",
+        "needs runs or weeks that these results lack; starved of labels",
     ]
-    assert set(summary[1]["note"]) == {"the learner is starved of labels"}
+    assert set(summary[1]["note"]) == {"starved of labels"}
 
 
 def test_the_2019_claims_in_both_forms_and_without_alarms():

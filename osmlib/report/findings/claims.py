@@ -11,6 +11,7 @@ from osmlib.stats.claims import ACQUISITION_CLAIMS, AVAILABILITY_CLAIMS, Claim
 from osmlib.stats.scorecard import COLUMNS, judge_claims
 from osmlib.stats.verdicts import FAILS, HOLDS, NOT_APPLICABLE, UNDECIDED
 
+SYMBOLS = {HOLDS: "✓", FAILS: "✗", UNDECIDED: "?", NOT_APPLICABLE: "–"}
 MARKS = {HOLDS: "✓ holds", FAILS: "✗ fails", UNDECIDED: "undecided", NOT_APPLICABLE: "n/a"}
 
 
@@ -40,8 +41,12 @@ def scorecard(verdicts: pd.DataFrame, claims: Sequence[Claim]) -> pd.DataFrame:
     verdicts = verdicts[verdicts["claim"].isin([claim.number for claim in claims])]
     if verdicts.empty:
         raise CannotAnswer("This study was not run on any of this book's streams.")
-    table = verdicts.assign(mark=verdicts["verdict"].map(MARKS)).pivot_table(
-        "mark", "claim", "stream", "first", sort=False
+    words = verdicts.pivot_table("verdict", "claim", "stream", "first", sort=False)
+    table = pd.DataFrame(
+        [[Markdown(SYMBOLS[verdict], verdict) for verdict in row] for row in words.to_numpy()],
+        words.index,
+        words.columns,
+        dtype=object,
     )
     texts = {claim.number: f"{claim.number}. {claim.text}" for claim in claims}
     links = [
@@ -91,4 +96,7 @@ def in_words(verdicts: pd.DataFrame, number: str) -> str:
 def tally(verdicts: pd.DataFrame) -> str:
     counts = verdicts["verdict"].value_counts()
     holds, fails, undecided = (int(counts.get(verdict, 0)) for verdict in (HOLDS, FAILS, UNDECIDED))
-    return f"Counting each claim once for each stream: {holds} hold, {fails} fail and {undecided} are undecided."
+    return (
+        f"Counting each claim once for each stream, {holds} hold ({SYMBOLS[HOLDS]}), {fails} fail ({SYMBOLS[FAILS]}) "
+        f"and {undecided} are undecided ({SYMBOLS[UNDECIDED]}). A dash means that a claim does not apply."
+    )
