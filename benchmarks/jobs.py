@@ -114,10 +114,10 @@ def library(path: str, *period: str) -> None:
         osmlib.acquisition_study(stream, "baseline", 1000)
 
 
-def grid(n_jobs: str, *period: str) -> None:
+def grid(n_jobs: str, seeds: str, *period: str) -> None:
     load("runs.studies", "stream.preparing")
     with timed("grid"):
-        osmlib.availability_study(stream_of(*period), n_jobs=int(n_jobs))
+        osmlib.availability_study(stream_of(*period), seeds=int(seeds), n_jobs=int(n_jobs))
 
 
 def statistics(*period: str) -> None:

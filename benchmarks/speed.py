@@ -7,6 +7,7 @@ import tempfile
 from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
+from statistics import median
 
 from measuring import ONE_THREAD, job, measure, print_row, steps
 
@@ -18,39 +19,37 @@ INPUTS = {"small": ("yelp", "2012-01-02", 26), "large": ("tripadvisor", "2007-01
 OSMLIB = [sys.executable, "-m", "osmlib"]
 
 
-def ratios(streams: Path, baseline: Path, scratch: Path) -> None:
-    print_row(
-        "30 weeks of",
-        "Step",
-        "Baseline CPU s",
-        "osmlib CPU s",
-        "Times as fast",
-        "Baseline MiB",
-        "osmlib MiB",
-        header=True,
-    )
-    for name, start in PERIODS:
-        path, cache = streams / f"{name}.parquet", Path(tempfile.mkdtemp(dir=scratch))
-        ours = {}
+def beside_baseline(path: Path, start: str, baseline: Path, scratch: Path) -> dict[str, tuple]:
+    """For each step, from a cold cache: the baseline's CPU seconds, ours, their ratio, and the two peaks of memory."""
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        cache, ours = Path(folder), {}
         plain = measure([sys.executable, baseline / "plain_sklearn.py", path, "--start", start], cache, **ONE_THREAD)
         for step in ("preparing", "strategies", "frugal", "swapping"):
             ours |= steps(measure(job(step, path, start, 30), cache, **ONE_THREAD))
         plain_2019 = measure(
             [sys.executable, baseline / "plain_acquisition.py", path, "--start", start], cache, **ONE_THREAD
         )
-        runs, runs_2019 = (sum(line["run_cpu_s"] for line in measured["lines"]) for measured in (plain, plain_2019))
-        slowest = max(
-            (ours[strategy] for strategy in ("fixed", "variable", "variable_random")), key=lambda step: step["cpu_s"]
-        )
+    runs, runs_2019 = (sum(line["run_cpu_s"] for line in measured["lines"]) for measured in (plain, plain_2019))
+    slowest = max((ours[name] for name in ("fixed", "variable", "variable_random")), key=lambda step: step["cpu_s"])
+    return {
+        step: (theirs, figures["cpu_s"], theirs / figures["cpu_s"], measured["largest_mib"], figures["peak_mib"])
         for step, theirs, measured, figures in [
             ("prepare", plain["lines"][0]["prepare_cpu_s"], plain, ours["prepare"]),
             ("2018, random", runs, plain, ours["random"]),
             ("2018, slowest other strategy", runs, plain, slowest),
             ("2018, frugal at 0.1", plain["lines"][0]["run_cpu_s"], plain, ours["later"]),
             ("2019", runs_2019, plain_2019, ours["swapping"]),
-        ]:
-            memory = (round(measured["largest_mib"]), round(figures["peak_mib"]))
-            print_row(f"{name} from {start}", step, theirs, figures["cpu_s"], theirs / figures["cpu_s"], *memory)
+        ]
+    }
+
+
+def ratios(streams: Path, baseline: Path, scratch: Path, repeats: int) -> None:
+    titles = ("Baseline CPU s", "osmlib CPU s", "Times as fast", "Baseline MiB", "osmlib MiB")
+    print_row("30 weeks of", "Step", *titles, header=True)
+    for name, start in PERIODS:
+        tries = [beside_baseline(streams / f"{name}.parquet", start, baseline, scratch) for _ in range(repeats)]
+        for step in tries[0]:
+            print_row(f"{name} from {start}", step, *map(median, zip(*(each[step] for each in tries), strict=True)))
 
 
 def profiles(streams: Path, scratch: Path) -> None:
@@ -73,15 +72,11 @@ def interfaces(streams: Path, scratch: Path) -> None:
         period, end = (path, start, weeks), date.fromisoformat(start) + timedelta(weeks=weeks, days=-1)
         for step, figures in steps(measure(job("library", *period), cache)).items():
             report(size, "Python", step, figures)
-        for workers in (1, 2):
+        for seeds, workers in product((3, 1), (1, 2)):
             shutil.rmtree(cache / "runs")
-            report(
-                size,
-                "Python",
-                f"76 runs, n_jobs={workers}, with imports",
-                measure(job("grid", workers, *period), cache),
-            )
-        report(size, "Python", "76 runs again, with imports", measure(job("grid", 2, *period), cache))
+            figures = measure(job("grid", workers, seeds, *period), cache)
+            report(size, "Python", f"{76 * seeds} runs, n_jobs={workers}, with imports", figures)
+        report(size, "Python", "76 runs again, with imports", measure(job("grid", 2, 1, *period), cache))
         for step, figures in steps(measure(job("statistics", *period), cache)).items():
             report(size, "Python", step, figures)
 
@@ -120,10 +115,11 @@ def main() -> None:
     parser.add_argument("streams", type=Path, help="the folder with the three real streams")
     parser.add_argument("baseline", type=Path, help="the folder with plain_sklearn.py and plain_acquisition.py")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--repeats", type=int, default=3, help="the ratios are medians of this many tries")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if "ratios" in arguments.only:
-            ratios(arguments.streams, arguments.baseline, Path(scratch))
+            ratios(arguments.streams, arguments.baseline, Path(scratch), arguments.repeats)
         if "profiles" in arguments.only:
             profiles(arguments.streams, Path(scratch))
         if "interfaces" in arguments.only:

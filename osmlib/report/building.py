@@ -33,7 +33,7 @@ from osmlib.stream.weeks import Stream
 log = logging.getLogger("osmlib")
 BEYOND_NOTEBOOKS = ("05_beyond_the_papers", "06_frugal", "07_advice")
 # CPU seconds a run, for a week and for a review: rough figures from benchmarks/speed.py, for the estimate of the time.
-COSTS = {AVAILABILITY.name: (3e-3, 6e-6), ACQUISITION.name: (3e-3, 5e-5)}
+COSTS = {AVAILABILITY.name: (1.6e-3, 3e-6), ACQUISITION.name: (3e-3, 4e-5)}
 
 
 def build_book(out: Path, parameters: Mapping[str, Any], pdf: bool = False) -> Path:

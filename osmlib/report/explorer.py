@@ -18,7 +18,7 @@ from osmlib.errors import InputError
 from osmlib.learning.learners import LEARNERS
 from osmlib.report.style import CYCLE, PRIOR, STYLE, date_axis, grid
 from osmlib.runs.catalogue import RECIPES
-from osmlib.runs.experiments.beyond import FREE_QUERIES, LABELLERS
+from osmlib.runs.experiments.beyond import FREE_QUERIES, KEEP_EVERY_LABEL, LABELLERS, RARELY
 from osmlib.runs.grid import PLURALS
 from osmlib.runs.recordings import recorded, reviews_folder
 from osmlib.runs.studies import Source, run_study
@@ -88,6 +88,8 @@ class Explorer(widgets.VBox):
             f"{name} {value}" for name, value in settings.items() if (name, value) != ("oracle", next(iter(ORACLES)))
         )
         settings |= ORACLES.get(settings.pop("oracle", None), {})
+        if settings.get("learner") in KEEP_EVERY_LABEL:
+            settings |= RARELY
         scores = run_study(STUDIES[chosen["study"]], source, settings | {"seed": 0})
         if source is not self._drawn_on:
             self.curves, self._drawn_on = [], source

@@ -71,7 +71,8 @@ def execute(
     with workers as source:
         compute = joblib.delayed(partial(_compute, source, uuid.uuid4().hex, per_review, watch))
         parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
-        finished = parallel(compute(position, runs[position]) for position in missing)
+        # A grid ends on its costliest runs. Started first, they leave no worker idle at the end.
+        finished = parallel(compute(position, runs[position]) for position in reversed(missing))
         for position, tables in with_progress(finished, name, len(missing), "run", execution.progress and not is_alone):
             store.put(runs[position], tables)
             yield position, tables

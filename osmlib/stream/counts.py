@@ -1,6 +1,6 @@
 """How often each n-gram occurs in each review. An n-gram is known by a 64-bit key, so no vocabulary is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
+
+from osmlib.stream.searching import key_finder, run_finder, sorted_with_order
 
 Keys = NDArray[np.uint64]
 Rows = NDArray[np.intp]
@@ -25,7 +27,7 @@ class Counts:
 
     @classmethod
     def of_occurrences(cls, keys: Keys, rows: NDArray[np.integer], reviews: int) -> Self:
-        keys, order = _sorted(keys)
+        keys, order = sorted_with_order(keys)
         counts = cls._of_sorted(
             keys, rows.astype(np.int32, copy=False).take(order), np.ones(len(keys), np.int32), reviews
         )
@@ -56,8 +58,8 @@ class Counts:
 
     def columns(self, keys: Keys) -> "Cut":
         """The counts of the given sorted keys."""
-        places, found = locate(keys, self.keys)
-        present = np.flatnonzero(found)
+        places = self._place_of(keys)
+        present = np.flatnonzero(self.keys.take(places, mode="clip") == keys) if len(self.keys) else places[:0]
         return Cut(present, self.matrix[:, places.take(present)], len(keys))
 
     def take(self, rows: Rows) -> "Entries":
@@ -66,19 +68,23 @@ class Counts:
         new_row = np.full(matrix.shape[0], -1, np.int32)
         new_row[rows] = np.arange(len(rows))
         kept = np.flatnonzero((new_row >= 0).take(matrix.indices))
-        keys, new_rows = self.keys.take(self._column_of_entry.take(kept)), new_row.take(matrix.indices.take(kept))
+        keys, new_rows = self.keys.take(self._column_of(kept)), new_row.take(matrix.indices.take(kept))
         return Entries(keys, new_rows, matrix.data.take(kept), len(rows))
 
     @cached_property
-    def _column_of_entry(self) -> NDArray[np.int32]:
-        return np.arange(len(self.keys), dtype=np.int32).repeat(np.diff(self.matrix.indptr))
+    def _column_of(self) -> Callable[[Rows], NDArray]:
+        return run_finder(self.matrix.indptr)
+
+    @cached_property
+    def _place_of(self) -> Callable[[Keys], Rows]:
+        return key_finder(self.keys)
 
     @classmethod
     def stacked(cls, parts: Sequence["Entries"]) -> Self:
         """The reviews of all parts, one below the other, on the union of their n-grams."""
         parts = parts or [Entries(np.empty(0, np.uint64), np.empty(0, np.int32), np.empty(0, np.uint16), 0)]
         offsets = np.cumsum([0, *(part.reviews for part in parts)], dtype=np.int32)
-        keys, order = _sorted(np.concatenate([part.keys for part in parts]))
+        keys, order = sorted_with_order(np.concatenate([part.keys for part in parts]))
         rows = np.concatenate([part.rows + offset for part, offset in zip(parts, offsets, strict=False)]).take(order)
         counts = np.concatenate([part.counts for part in parts]).take(order)
         return cls._of_sorted(keys, rows, counts, int(offsets[-1]))
@@ -113,27 +119,6 @@ class Entries:
         places, found = locate(self.keys, keys)
         cells = (self.rows[found], places[found].astype(np.int32))
         return csr_array((self.counts[found], cells), shape=(self.reviews, len(keys)))
-
-
-def _sorted(keys: Keys) -> tuple[Keys, Rows]:
-    """The keys in order, and their stable argsort.
-
-    NumPy sorts values much faster than it finds their order, so each key's lowest bits make way for its position.
-
-    >>> [each.tolist() for each in _sorted(np.array([9, 2, 9, 1], np.uint64))]
-    [[1, 2, 9, 9], [3, 1, 0, 2]]
-    """
-    low_bits = np.uint64(2 ** len(keys).bit_length() - 1)
-    packed = keys & ~low_bits
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    packed.sort()
-    packed &= low_bits
-    order = packed.view(np.int64)
-    keys = keys.take(order)
-    if (keys[1:] < keys[:-1]).any():  # some differ in those bits alone
-        mended = keys.argsort(kind="stable")
-        return keys.take(mended), order.take(mended)
-    return keys, order
 
 
 def locate(keys: Keys, among: Keys) -> tuple[Rows, NDArray[np.bool_]]:

@@ -13,7 +13,8 @@ from osmlib.stream.weeks import Week
 
 LONGEST = 3
 TEXT_CODE = Code(
-    "stream/normalising.py", "stream/encoding.py", "stream/counts.py", "stream/ngrams.py", libraries=("lemminflect",)
+    *(f"stream/{name}.py" for name in ("normalising", "encoding", "counts", "searching", "ngrams")),
+    libraries=("lemminflect",),
 )
 _encode = Encoder(paper_tokens, ignored_at_end=".,!?")
 

@@ -7,6 +7,7 @@ from osmlib.runs.experiments.experiment import Experiment
 from osmlib.runs.study import ACQUISITION, AVAILABILITY, PAPER_STRATEGIES
 
 # Learners that keep every label are costly, so they are refitted every fourth week, and compared on those weeks.
+KEEP_EVERY_LABEL = ("logistic", "logistic_tuned", "frugal")
 RARELY = {"refit_every": 4}
 _RANDOM = {"strategy": "random"}
 _FRUGAL = {"learner": "frugal", "strategy": "least_confident", **RARELY}
@@ -15,14 +16,12 @@ _LOW, _MIDDLE_AND_FULL = {"availabilities": (0.01, 0.1)}, {"availabilities": (0.
 _DRIFTING = ("strong", "simulated-topic", "simulated-concept")
 
 _LEARNERS = {
-    f"{learner}, {strategy}": {"learner": learner, "strategy": strategy, **(RARELY if costly else {})}
-    for learner, costly in {
-        "prior": False,
-        "paper": False,
-        "logistic": True,
-        "logistic_tuned": True,
-        "frugal": True,
-    }.items()
+    f"{learner}, {strategy}": {
+        "learner": learner,
+        "strategy": strategy,
+        **(RARELY if learner in KEEP_EVERY_LABEL else {}),
+    }
+    for learner in ("prior", "paper", *KEEP_EVERY_LABEL)
     for strategy in (("random",) if learner == "prior" else ("random", "least_confident"))
 }
 _STRATEGIES = (
