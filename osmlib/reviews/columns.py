@@ -20,7 +20,7 @@ _NAMES = {
         "unixreviewtime reviewtimestamp",
         "reviewdate datereview dateofreview reviewdatetime reviewedat reviewdatetimeutc",
         "reviewtime reviewcreated reviewcreatedat reviewcreatedutc reviewsubmitdateandtime",
-        "publishedatdate isodate",
+        "reviewcreationdate reviewcreateddate publishedatdate isodate",
         "date datetime timestamp at datum fecha",
         "publisheddate datepublished publishedat published publishtime publicationdate dateposted postedat posted",
         "createdat created createddate datecreated createtime creationdate timestampcreated createdutc createdon",
@@ -49,15 +49,17 @@ _RANKS = {role: {name: rank for rank, line in enumerate(_NAMES[role]) for name i
 # Failing a usual name, one of these words inside a name will do if the column's values fit.
 _TELLING_WORDS = {
     "date": {"date", "time", "timestamp", "datetime", "created", "published", "posted", "submitted", "datum"},
-    "stars": {"rating", "stars", "star", "score", "sentiment"},
-    "text": {"text", "review", "comment", "comments", "content", "body", "feedback"},
+    "stars": {"rating", "stars", "star", "score", "sentiment", "rate", "satisfaction"},
+    "text": {"text", "review", "reviews", "comment", "comments", "content", "body", "feedback", "experience"},
 }
 # Words that mark a column as being about something other than the review itself.
 _ASIDE = re.compile(
     r"\b(repl(y|ies|ied)|responses?|answer|owner|developer|title|summary|headline|id|url|link|count|total|average"
-    r"|avg|helpful\w*|votes|length|language|name|status|type|version|stay\w*|visit\w*|order|birth|scraped|crawled)\b"
+    r"|avg|helpful\w*|votes|length|language|name|status|type|version|stay\w*|visit\w*|order|birth|scraped|crawled"
+    r"|author|email|agent|ip|confidence|probability)\b"
 )
-_WRAPPERS = {"label", "value", "date", "numberlong", "seconds", "text", "rendered", "overall"}
+_WRAPPERS = {"date": {"date", "numberlong", "seconds"}, "stars": {"overall"}, "text": {"text", "rendered"}}
+_LATER = {"updated", "update", "modified", "edited", "changed", "seen"}
 # Sites that ask two questions keep a review in two columns.
 _TEXT_PAIRS = [
     ("positivereview", "negativereview"),
@@ -131,9 +133,11 @@ def _choose(role: str, sample: pl.DataFrame, settings: ReadSettings) -> list[str
     if role == "text" and min(fitting.values(), default=_TELLING) >= _NESTED and (pair := _pair(sample.columns)):
         return pair
     # A well-named column with unusable values is still chosen, so that the account can say what is wrong with them.
+    # That does not go for the text, where a column of numbers would pass unnoticed.
     usual = {name: rank for name, rank in ranks.items() if rank < _TELLING}
     empty = {name: rank for name, rank in usual.items() if not sample[name].count()}
-    candidates = {name: rank for name, rank in fitting.items() if name in usual} or empty or fitting or usual
+    unfit = {} if role == "text" else usual
+    candidates = {name: rank for name, rank in fitting.items() if name in usual} or empty or fitting or unfit
     best = [name for name, rank in candidates.items() if rank == min(candidates.values())]
     agree = same_days if role == "date" else pl.Series.equals
     if not all(agree(sample[name], sample[best[0]]) for name in best[1:]):
@@ -167,11 +171,15 @@ def _rank(role: str, name: str) -> int | None:
         return None
     steps = [_key(step) for step in re.split(r"[./]", plain)]
     # Some APIs wrap each value: {"rating": {"value": 5}}, {"date": {"$date": "2024-01-31"}}.
-    if steps[0] in ranks and _WRAPPERS.issuperset(steps[1:]):
+    if steps[0] in ranks and set(steps[1:]) <= {"label", "value", *_WRAPPERS[role]}:
         return ranks[steps[0]]
     if steps[-1] in ranks and steps[-1] != "label":
         return ranks[steps[-1]] + (0 if steps[-2] in ("review", "reviews", "attributes") else _NESTED)
-    return _TELLING if len(words) <= 6 and _TELLING_WORDS[role].intersection(words) else None
+    if len(words) > 6 or _TELLING_WORDS[role].isdisjoint(words):
+        return None
+    if role == "text" and not _TELLING_WORDS["date"].isdisjoint(words):
+        return None
+    return _TELLING + bool(_LATER.intersection(words))  # When a review was written goes before when it was edited.
 
 
 def _fits(role: str, values: pl.Series) -> bool:
@@ -182,7 +190,7 @@ def _fits(role: str, values: pl.Series) -> bool:
         fit = values.dtype == pl.String and values.str.contains(r"[^\d\s.,:/+-]").mean()
     else:
         fit = (looks_like_date if role == "date" else looks_like_rating)(values).mean()
-    return isinstance(fit, float) and fit >= 0.5
+    return isinstance(fit, float) and fit >= (0.1 if role == "text" else 0.5)  # Many answer with a dash.
 
 
 def _pair(names: list[str]) -> list[str]:

@@ -23,6 +23,14 @@ EXPORTS = {
     "place and review": {"rating": 2.2, "reviews": 310, "review_text": TEXT, "review_rating": 4, "review_date": DAY},
     "shopify": {"product_handle": "tent", "rating": 4, "body": TEXT, "reply": "Thanks", "created_at": DAY},
     "flat nested": {"dateAdded": OTHER_DAY, "reviews.date": DAY, "reviews.rating": 4, "reviews.text": TEXT},
+    "flat nested, ISO": {"reviews.date": f"{DAY}T00:00:00Z", "reviews.rating": 4, "reviews.text": TEXT},
+    "books": {"date_updated": OTHER_DAY, "date_added": DAY, "rating": 4, "review_text": TEXT},
+    "flag named feedback": {"rating": 4, "date": DAY, "verified_reviews": TEXT, "feedback": 1},
+    "tweets": {"airline_sentiment": 4, "airline_sentiment_confidence": 1, "text": TEXT, "tweet_created": DAY},
+    "wordpress": {"comment_author": "Jo", "comment_date": DAY, "comment_content": TEXT, "rating": 4},
+    "airlines": {"overall": 4, "review_date": "31st January 2024", "customer_review": TEXT},
+    "shop widget": {"Review Creation Date": DAY, "Review Score": 4, "Review Content": TEXT, "Comment Date": OTHER_DAY},
+    "form": {"Timestamp": DAY, "How would you rate us?": 4, "Tell us about your experience": TEXT},
     "schema.org": {"datePublished": DAY, "reviewBody": TEXT, "reviewRating": {"ratingValue": 4, "bestRating": 5}},
     "mongo": {"date": {"$date": DAY}, "review": {"text": TEXT, "rating": 4}},
     "survey": {"Submitted on": DAY, "Your rating (1-5)": 4, "Customer feedback": TEXT, "Date of stay": OTHER_DAY},
@@ -80,6 +88,17 @@ def test_a_misspelt_column_gets_a_suggestion(save):
 def test_a_reply_never_stands_in_for_the_review(save):
     with pytest.raises(InputError, match="No text column"):
         read_reviews(save(f"date,stars,Review title,Owner reply text\n{DAY},4,Hi,Thanks\n"))
+
+
+@pytest.mark.parametrize(("name", "value"), [("feedback", "1"), ("Date of experience", "3 May 2023")])
+def test_numbers_and_dates_never_stand_in_for_the_review(name, value, save):
+    with pytest.raises(InputError, match="No text column"):
+        read_reviews(save(f"date,stars,{name}\n{DAY},4,{value}\n"))
+
+
+def test_a_text_column_may_hold_mostly_dashes(save):
+    file = save("date,stars,comment\n" + f"{DAY},4,-\n" * 4 + f"{DAY},4,{TEXT}\n")
+    assert TEXT in read_reviews(file).text.tolist()
 
 
 def test_one_column_cannot_play_two_roles(save):

@@ -139,6 +139,22 @@ def test_a_refusal_names_the_file_and_the_cause(content, cause, save):
 
 
 @pytest.mark.parametrize(
+    "value",
+    [
+        {"tent": RECORDS[:1], "stove": RECORDS[1:], "photos": [{"url": "a.jpg"}], "tags": ["new"]},
+        {"tent": {"reviews": RECORDS[:1]}, "stove": {"reviews": RECORDS[1:]}},
+        [{"comments": RECORDS, "top_reviews": RECORDS[:1], "other_reviews": RECORDS[1:]}],
+        {"questions": RECORDS[:1], "reviews": RECORDS},
+        {"reviews": {f"id-{number}": record for number, record in enumerate(RECORDS)}},
+    ],
+)
+def test_reviews_filed_under_several_keys_are_all_read(value, save):
+    reviews = read_reviews(save(json.dumps(value)))
+    assert reviews.values.tolist() == read_reviews(save(LINES)).values.tolist()
+    assert not reviews.attrs["account"]["dropped"]
+
+
+@pytest.mark.parametrize(
     ("limit", "content"),
     [
         ("ROW_CHARACTERS", LINES),

@@ -17,6 +17,10 @@ _EACH = object()  # The step of a path that leads to every item of a list.
 _SAMPLE_FIELDS = 2_000
 
 
+class _AllKeysBut(frozenset):
+    """The step of a path that leads to every value of an object, except under these keys."""
+
+
 def json_table(text: TextIO, head: str, settings: ReadSettings) -> Table:
     """Open JSON or JSON lines whose first characters are `head`."""
     by_line = is_json_lines(head)
@@ -69,7 +73,7 @@ def _table_rows(value: Any) -> list[Any] | None:
             return [{name: column.get(key) for name, column in value.items()} for key in parts[0]]
         if len(parts) > 1 and len(parts[0].keys() & parts[1].keys()) >= 3:
             return parts
-    return None
+    return _table_rows(parts[0]) if len(parts) == 1 else None
 
 
 def _path_to_reviews(nodes: list[Any], settings: ReadSettings) -> tuple[int, Keys]:
@@ -84,11 +88,17 @@ def _path_to_reviews(nodes: list[Any], settings: ReadSettings) -> tuple[int, Key
     for key, value in chain.from_iterable(node.items() for node in objects):
         if isinstance(value, dict | list):
             inner.setdefault(key, []).append(value)
-    for key, values in inner.items():
-        roles, path = _path_to_reviews(values, settings)
+    below = {key: _path_to_reviews(values, settings) for key, values in inner.items()}
+    for key, (roles, path) in below.items():
         if _EACH in path and (roles > best[0] or (roles == best[0] and not best[1] and _is_wrapper(key, roles, nodes))):
             best = roles, (key, *path)
-    return best
+    if not best[1]:
+        return best
+    # Reviews can be filed under several keys, such as one a product. Where some keys say so, only those count.
+    alike = [key for key, found in below.items() if found == below[best[1][0]]]
+    alike = [key for key in alike if "review" in str(key).lower()] or alike
+    step = _AllKeysBut(below.keys() - alike) if len(alike) > 1 else alike[0]
+    return best[0], (step, *best[1][1:])
 
 
 def _is_wrapper(key: Any, roles: int, nodes: list[Any]) -> bool:
@@ -102,6 +112,8 @@ def _unwrapped(values: Iterator[Value], path: Keys, counted: bool) -> Iterator[V
         for step in path if value is not None else ():
             if step is _EACH:
                 nodes = [item for node in nodes if isinstance(node, list) for item in node]
+            elif isinstance(step, _AllKeysBut):
+                nodes = [node[key] for node in nodes if isinstance(node, dict) for key in node if key not in step]
             else:
                 nodes = [node.get(step) for node in nodes if isinstance(node, dict)]
         for node in nodes:
