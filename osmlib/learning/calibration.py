@@ -56,7 +56,7 @@ def platt(scores: NDArray[np.float64], labels: Labels, held_out: NDArray[np.bool
             break
         while True:
             p, new_loss = probabilities_and_loss(lines - step)
-            overshot = new_loss > loss + PRECISION * len(labels)
+            overshot = new_loss > loss + PRECISION * len(labels)  # the loss's rounding grows with its terms
             if not overshot.any():
                 break
             step[overshot] /= 2

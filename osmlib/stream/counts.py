@@ -58,8 +58,8 @@ class Counts:
 
     def columns(self, keys: Keys) -> "Cut":
         """The counts of the given sorted keys."""
-        places = self._place_of(keys)
-        present = np.flatnonzero(self.keys.take(places, mode="clip") == keys) if len(self.keys) else places[:0]
+        places, found = locate(keys, self.keys, self._place_of)
+        present = np.flatnonzero(found)
         return Cut(present, self.matrix[:, places.take(present)], len(keys))
 
     def take(self, rows: Rows) -> "Entries":
@@ -121,7 +121,7 @@ class Entries:
         return csr_array((self.counts[found], cells), shape=(self.reviews, len(keys)))
 
 
-def locate(keys: Keys, among: Keys) -> tuple[Rows, NDArray[np.bool_]]:
-    """Where each key stands among the sorted `among`, and whether it is there."""
-    places = among.searchsorted(keys)
+def locate(keys: Keys, among: Keys, search: Callable[[Keys], Rows] | None = None) -> tuple[Rows, NDArray[np.bool_]]:
+    """Where each key stands among the sorted `among`, and whether it is there. `search` is a faster way to look."""
+    places = (search or among.searchsorted)(keys)
     return places, among.take(places, mode="clip") == keys if len(among) else np.zeros(len(keys), bool)

@@ -43,9 +43,7 @@ def prepare(reviews: Any, *, name: str | None = None, **options: Any) -> Stream:
         stream = _build(reviews, settings, cache.home(), encode=True)
     else:
         stream = _from_files(reviews, StreamSettings.checked(**options), cache.home())
-    account = stream.outline.account
-    if account.dropped or not isinstance(reviews, pd.DataFrame):
-        log.info("%s", account.summary())
+    log.info("%s", stream.outline.account.summary())
     return Stream(stream.outline.model_copy(update={"name": name or _name_of(reviews)}), stream.contents, stream.home)
 
 

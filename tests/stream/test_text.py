@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from making import key_of, ngrams_of, stream_of
 
-from osmlib.stream import ngrams
+from osmlib.stream import encoding, ngrams
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,15 @@ def test_counts_are_those_of_plain_counting(texts):
     for row, text in zip(counts.matrix.toarray(), texts, strict=True):
         ours = {key: count for key, count in zip(counts.keys.tolist(), row.tolist(), strict=True) if count}
         assert ours == {key_of(ngram): count for ngram, count in ngrams_of(text).items()}
+
+
+def test_forgetting_chunks_changes_no_key(monkeypatch):
+    texts = pa.array(["one two three four five", "five one six two"], pa.large_string())
+    remembered = encoding.Encoder(str.split)(texts)[0].tolist()
+    monkeypatch.setattr(encoding, "CHUNKS_REMEMBERED", 2)
+    seen = []
+    forgetful = encoding.Encoder(lambda chunk: seen.append(chunk) or [chunk])
+    assert forgetful(texts)[0].tolist() == forgetful(texts)[0].tolist() == remembered and seen.count("one") == 2
 
 
 def test_a_count_too_large_to_store_does_not_wrap_round_to_zero():
