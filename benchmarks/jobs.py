@@ -18,11 +18,11 @@ PROFILED = {
     "Gathering n-grams": ["stream.counts.Counts.take", "stream.counts.Counts.stacked", "stream.counts.Counts.columns"],
     "χ², merging, TF-IDF": [
         "learning.windowed.PaperLearner._best",
-        "learning.merging.Merged.of",
+        "learning.classifiers.merge",
         "learning.tfidf.TfIdf.transform",
     ],
-    "Platt scaling": ["learning.classifiers._Sigmoids.calibrate"],
-    "Predicting": ["learning.classifiers._Sigmoids.__call__"],
+    "Platt scaling": ["learning.classifiers.platt"],
+    "Predicting": ["learning.classifiers.Sigmoids.__call__"],
 }
 
 

@@ -119,7 +119,8 @@ class AcquisitionRun:
         key = digest(week.index, training, xxh3_128_digest(labels.tobytes() + space.tobytes()), learner)
         if (probabilities := self._shared.get(key)) is None:
             counts = vstack(self._cuts(batches) or [csr_array((0, len(space)))], format="csr")
-            probabilities = fit_classifier(counts, labels, settings, self._estimator)(self._in_space(week))
+            classifier = fit_classifier(counts, np.arange(len(space)), labels, settings, self._estimator)
+            probabilities = classifier(self._in_space(week))
             if self._estimator is None:
                 self._shared[key] = probabilities
         return probabilities

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from osmlib.stream.weeks import Labels
 
 MOST_STEPS = 100
-PRECISION = 1e-10  # of the loss that a further step would gain
-_SYMMETRIC = np.array([[0, 1], [1, 2]])
-_RIDGE = 1e-12 * np.eye(2)  # for scores that are all the same
+PRECISION = 1e-8  # of the loss that a further step would gain
+LEAST_SPREAD = 1e-6  # scores that are closer together than this say nothing
+_RIDGE = 1e-12
 
 
 def stratified_folds(labels: Labels, folds: int) -> NDArray[np.intp]:
@@ -26,7 +26,7 @@ def platt(scores: NDArray[np.float64], labels: Labels, held_out: NDArray[np.bool
     """Slopes and offsets that turn scores into probabilities, one pair for each fold and class.
 
     `scores[f, c, i]` is the score of review i for class c by the model of fold f, and `held_out[f, i]` says whether
-    that model has not seen the review. Newton's method solves all the two-parameter problems at once.
+    that model has not seen the review. All the two-parameter problems are solved at once.
     """
     # A row for each problem. Its held-out reviews go first, and the rest pad the rows to one length with no weight.
     sizes = held_out.sum(axis=1, keepdims=True).repeat(3, axis=0)
@@ -34,31 +34,50 @@ def platt(scores: NDArray[np.float64], labels: Labels, held_out: NDArray[np.bool
     weight = (np.arange(rows.shape[1]) < sizes).astype(np.float64)
     scores = np.concatenate([of_fold.take(its_rows, axis=1) for of_fold, its_rows in zip(scores, rows, strict=True)])
     in_class = (labels[rows][:, np.newaxis] == np.arange(3)[:, np.newaxis]).reshape(scores.shape)
-    inside = (in_class * weight).sum(axis=1, keepdims=True)
-    outside = sizes - inside
-    targets = np.where(in_class, (inside + 1) / (inside + 2), 1 / (outside + 2))
+    inside = np.vecdot(in_class, weight)[:, np.newaxis]
+    targets = np.where(in_class, (inside + 1) / (inside + 2), 1 / (sizes - inside + 2))
+
+    # Standard scores keep the steps exact, however large or alike the scores are.
+    centres = np.vecdot(scores, weight)[:, np.newaxis] / sizes
+    scores -= centres
+    spreads = np.sqrt(np.vecdot(scores * scores, weight)[:, np.newaxis] / sizes)
+    spreads[spreads < LEAST_SPREAD] = np.inf
+    slopes, offsets = _fit_sigmoids(scores / spreads, targets, weight)
+    slopes /= spreads[:, 0]
+    return slopes, offsets - slopes * centres[:, 0]
+
+
+def _fit_sigmoids(scores: NDArray, targets: NDArray, weight: NDArray) -> NDArray[np.float64]:
+    """The slopes and the offsets of least cross-entropy for rows of standard scores, by Newton's method."""
     powers = np.array([weight * scores**2, weight * scores, weight])
-    target_sums = np.vecdot(powers[1:], targets).T
+    target_sums = np.vecdot(powers[1:], targets)
 
     def probabilities_and_loss(lines: NDArray) -> tuple[NDArray, NDArray]:
-        logits = lines[:, :1] * scores + lines[:, 1:]
+        logits = lines[0, :, np.newaxis] * scores + lines[1, :, np.newaxis]
         softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
-        return np.exp(logits - softplus), np.vecdot(softplus, weight) - np.vecdot(lines, target_sums)
+        return np.exp(logits - softplus), np.vecdot(softplus, weight) - np.vecdot(lines.T, target_sums.T)
 
-    lines = np.log((inside + 1) / (outside + 1)) * [0, 1]
+    lines = _discriminant(*target_sums / weight.sum(axis=1))
     p, loss = probabilities_and_loss(lines)
     for _ in range(MOST_STEPS):
-        gradient = np.vecdot(powers[1:], p).T - target_sums
-        hessian = np.vecdot(powers, p - p * p).T.take(_SYMMETRIC, axis=1) + _RIDGE
-        step = np.linalg.solve(hessian, gradient[..., np.newaxis])[..., 0]
-        if np.vecdot(step, gradient).max() < PRECISION:
-            lines = lines - step
-            break
+        gradient = np.vecdot(powers[1:], p) - target_sums
+        hessian = np.vecdot(powers, p - p * p)
+        diagonal, corner = hessian[::2] + _RIDGE, hessian[1]
+        step = (diagonal[::-1] * gradient - corner * gradient[::-1]) / (diagonal[0] * diagonal[1] - corner * corner)
+        if np.vecdot(step.T, gradient.T).max() < PRECISION:
+            return lines - step
         while True:
             p, new_loss = probabilities_and_loss(lines - step)
-            overshot = new_loss > loss + PRECISION * len(labels)  # the loss's rounding grows with its terms
+            overshot = new_loss > loss + PRECISION
             if not overshot.any():
                 break
-            step[overshot] /= 2
+            step[:, overshot] /= 2
         lines, loss = lines - step, new_loss
-    return lines[:, 0], lines[:, 1]
+    return lines
+
+
+def _discriminant(covariance: NDArray, share: NDArray) -> NDArray:
+    """The lines of linear discriminant analysis, flattened where the classes hardly overlap: a start near the end."""
+    gap = covariance / (share * (1 - share))
+    slope = gap / np.maximum(1 - gap * covariance, 0.25)
+    return np.array([slope, np.log(share / (1 - share)) - slope * gap * (0.5 - share)])

@@ -1,7 +1,7 @@
 """From a matrix of counts and its labels to probabilities: the papers' classifier, or one of scikit-learn's."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 
 from osmlib.learning.calibration import platt, stratified_folds
-from osmlib.learning.merging import Merged
+from osmlib.learning.merging import merge
 from osmlib.learning.past import Probabilities
 from osmlib.learning.sgd import one_against_rest
-from osmlib.learning.tfidf import Sparse, TfIdf, document_frequency
+from osmlib.learning.tfidf import Sparse, TfIdf, only_columns
 from osmlib.settings.runs import LearnerSettings
-from osmlib.stream.counts import Cut
+from osmlib.stream.counts import Cut, Rows
 from osmlib.stream.weeks import Labels
 
 Classifier = Callable[[Any], Probabilities]
@@ -33,15 +33,20 @@ def class_frequencies(counts: NDArray) -> Probabilities:
     return counts / counts.sum()
 
 
-def fit_classifier(counts: Sparse, labels: Labels, settings: LearnerSettings, estimator: Any = None) -> Classifier:
-    """TF-IDF and then the estimator: by default the papers' SGD, or logistic regression where labels are too few."""
-    if not counts.nnz or len(np.unique(labels)) < 2:
+def fit_classifier(
+    counts: Sparse, terms: Rows, labels: Labels, settings: LearnerSettings, estimator: Any = None
+) -> Classifier:
+    """TF-IDF of the columns `terms`, and then the estimator.
+
+    By default that is the papers' SGD, or logistic regression where labels are too few.
+    """
+    if not counts.nnz or np.count_nonzero(np.bincount(labels)) < 2:
         return lambda cut: np.tile(class_frequencies(np.bincount(labels, minlength=3)), (cut.matrix.shape[0], 1))
     if estimator is None and not has_too_few(labels, settings):
-        if settings.loss == "logistic":
-            return _Sigmoids(counts, labels, np.ones((1, len(labels)), bool), settings)
-        return calibrated(counts, labels, held_out_folds(labels, settings), settings)
+        held_out = held_out_folds(labels, settings) if settings.loss == "hinge" else None
+        return Sigmoids(counts, terms, labels, held_out, settings)
 
+    counts = only_columns(counts, terms)
     tfidf = TfIdf.fit(counts)
     estimator = FALLBACK if estimator is None else estimator
     dense = not get_tags(estimator).input_tags.sparse
@@ -82,33 +87,27 @@ def held_out_folds(labels: Labels, settings: LearnerSettings) -> NDArray[np.bool
     return stratified_folds(labels, settings.folds) == np.arange(settings.folds)[:, np.newaxis]
 
 
-class _Sigmoids:
+class Sigmoids:
     """Linear models on TF-IDF, three columns each. Each model's sigmoids are normalised, and the models averaged."""
 
-    def __init__(self, counts: Sparse, labels: Labels, training: NDArray[np.bool_], settings: LearnerSettings) -> None:
-        """Fit a model by SGD on the reviews that each row of `training` marks."""
-        self._merged = merged = Merged.of(counts, document_frequency(counts))
-        self._tfidf = TfIdf.of_frequency(merged.frequency, len(labels))
-        self._features = self._tfidf.transform(merged.counts)
-        fits = [one_against_rest(self._features, labels, rows, settings) for rows in training]
-        self._weights = np.concatenate([weights for weights, _ in fits]).T.copy()
-        self._intercepts = np.concatenate([intercepts for _, intercepts in fits])
-
-    def calibrate(self, labels: Labels, held_out: NDArray[np.bool_]) -> Self:
-        scores = (self._features @ self._weights + self._intercepts).T.reshape(len(held_out), 3, -1)
-        slopes, offsets = platt(scores, labels, held_out)
-        self._weights *= slopes
-        self._intercepts = self._intercepts * slopes + offsets
-        return self
+    def __init__(
+        self, counts: Sparse, terms: Rows, labels: Labels, held_out: NDArray[np.bool_] | None, settings: LearnerSettings
+    ) -> None:
+        """For each row of `held_out`, SGD on the other reviews and Platt scaling on these. With None, SGD on all."""
+        merged, self._merging = merge(counts, terms)
+        self._tfidf = TfIdf.of_frequency(self._merging.frequency, len(labels))
+        features = self._tfidf.transform(merged)
+        training = np.ones((1, len(labels)), bool) if held_out is None else ~held_out
+        self._weights, self._intercepts = one_against_rest(features, labels, training, settings)
+        if held_out is not None:
+            scores = (features @ self._weights + self._intercepts).T.reshape(len(held_out), 3, -1)
+            slopes, offsets = platt(scores, labels, held_out)
+            self._weights *= slopes
+            self._intercepts = self._intercepts * slopes + offsets
 
     def __call__(self, cut: Cut) -> Probabilities:
-        tfidf = self._tfidf.only(self._merged.column.take(cut.present))
-        scores = tfidf.times(cut.matrix, self._merged.weights(self._weights, cut.present))
+        tfidf = self._tfidf.only(self._merging.column.take(cut.present))
+        scores = tfidf.times(cut.matrix, self._merging.weights(self._weights, cut.present))
         logits = (scores + self._intercepts).T.copy()
         sigmoids = (1 / (1 + np.exp(-logits.clip(-500, 500)))).reshape(len(logits) // 3, 3, -1)
         return (sigmoids / sigmoids.sum(axis=1, keepdims=True)).mean(axis=0).T
-
-
-def calibrated(counts: Sparse, labels: Labels, held_out: NDArray[np.bool_], settings: LearnerSettings) -> Classifier:
-    """For each row of `held_out`, SGD on the other reviews and Platt scaling on these."""
-    return _Sigmoids(counts, labels, ~held_out, settings).calibrate(labels, held_out)

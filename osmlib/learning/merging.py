@@ -5,51 +5,50 @@ weights of one review's own n-grams stay in proportion, and a single column can 
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
-from osmlib.learning.tfidf import Sparse
+from osmlib.learning.tfidf import Sparse, document_frequency, only_columns
+from osmlib.stream.counts import Rows
 
 WORTHWHILE_SHARE = 0.2  # of the matrix's entries
 
 
 @dataclass(frozen=True)
-class Merged:
-    """N-gram t gets `share[t]` of the weight of column `column[t]`. Rows keep their lengths and dot products.
+class Merging:
+    """N-gram t gets `share[t]` of the weight of column `column[t]`. `frequency` counts the reviews of each column."""
 
-    >>> merged = Merged.of(csc_array([[3, 4, 1], [0, 0, 2]]), np.array([1, 1, 2]))
-    >>> merged.counts.toarray().tolist(), merged.column.tolist(), merged.share.tolist()
-    ([[1.0, 5.0, 0.0], [2.0, 0.0, 0.0]], [1, 1, 0], [0.6, 0.8, 1.0])
-    """
-
-    counts: csr_array
     frequency: NDArray
-    column: NDArray[np.intp]
+    column: Rows
     share: NDArray[np.float64]
 
-    @classmethod
-    def of(cls, counts: Sparse, frequency: NDArray) -> Self:
-        """`frequency` is the number of reviews in which each n-gram occurs."""
-        reviews, width = counts.shape
-        own, column, share = np.flatnonzero(frequency == 1), np.arange(width), np.ones(width)
-        if len(own) < WORTHWHILE_SHARE * counts.nnz:
-            return cls(counts.tocsr(), frequency, column, share)
-
-        counts, others = counts.tocsc(), np.flatnonzero(frequency != 1)
-        entries = counts.indptr.take(own).astype(np.intp)
-        rows, values = counts.indices.take(entries).astype(np.intp), counts.data.take(entries).astype(np.float64)
-        lengths = np.sqrt(np.bincount(rows, values * values, reviews))
-        column[others], column[own] = np.arange(len(others)), rows + len(others)
-        share[own] = values / lengths.take(rows)
-
-        kept, diagonal = counts[:, others], np.arange(reviews, dtype=np.int32)
-        parts = (kept.data, lengths), (kept.indices, diagonal), (kept.indptr, diagonal + (kept.nnz + 1))
-        merged = csc_array(tuple(map(np.concatenate, parts)), shape=(reviews, len(others) + reviews))
-        return cls(merged.tocsr(), np.diff(merged.indptr), column, share)
-
-    def weights(self, of_columns: NDArray[np.float64], terms: NDArray[np.intp]) -> NDArray[np.float64]:
+    def weights(self, of_columns: NDArray[np.float64], terms: Rows) -> NDArray[np.float64]:
         """The weights of some n-grams, from those of the columns."""
         return of_columns.take(self.column.take(terms), axis=0) * self.share.take(terms)[:, np.newaxis]
+
+
+def merge(counts: Sparse, terms: Rows) -> tuple[csr_array, Merging]:
+    """The columns `terms`, merged. Rows keep their lengths and dot products.
+
+    >>> merged, merging = merge(csc_array([[3, 4, 1, 7], [0, 0, 2, 0]]), np.array([0, 1, 2]))
+    >>> merged.toarray().tolist(), merging.column.tolist(), merging.share.tolist()
+    ([[1.0, 5.0, 0.0], [2.0, 0.0, 0.0]], [1, 1, 0], [0.6, 0.8, 1.0])
+    """
+    reviews, frequency = counts.shape[0], document_frequency(counts).take(terms)
+    own, column, share = np.flatnonzero(frequency == 1), np.arange(len(terms)), np.ones(len(terms))
+    if len(own) < WORTHWHILE_SHARE * frequency.sum():
+        return only_columns(counts, terms).tocsr(), Merging(frequency, column, share)
+
+    counts, others = counts.tocsc(), np.flatnonzero(frequency != 1)
+    entries = counts.indptr.take(terms.take(own))
+    rows, values = counts.indices.take(entries).astype(np.intp), counts.data.take(entries).astype(np.float64)
+    lengths = np.sqrt(np.bincount(rows, values * values, reviews))
+    column[others], column[own] = np.arange(len(others)), rows + len(others)
+    share[own] = values / lengths.take(rows)
+
+    kept, diagonal = counts[:, terms.take(others)], np.arange(reviews, dtype=np.int32)
+    parts = (kept.data, lengths), (kept.indices, diagonal), (kept.indptr, diagonal + (kept.nnz + 1))
+    merged = csc_array(tuple(map(np.concatenate, parts)), shape=(reviews, len(others) + reviews))
+    return merged.tocsr(), Merging(document_frequency(merged), column, share)

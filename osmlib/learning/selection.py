@@ -12,7 +12,9 @@ Scores = NDArray[np.float64]
 
 def class_sums(counts: csc_array, labels: Labels) -> NDArray[np.float64]:
     """Entry `[c, t]` is the sum of column t over the reviews of class c."""
-    return (counts.T @ np.eye(3, dtype=np.int32).take(labels, axis=0)).T.astype(np.float64, order="C")
+    # Each entry moves to the row of its class, and SciPy adds up those that meet there.
+    by_class = counts.data.astype(np.int32), labels.astype(np.int32).take(counts.indices), counts.indptr
+    return csc_array(by_class, shape=(3, counts.shape[1])).toarray().astype(np.float64, order="C")
 
 
 def chi_square(counts: csc_array, labels: Labels) -> Scores:
@@ -27,7 +29,10 @@ def chi_square(counts: csc_array, labels: Labels) -> Scores:
     inverse_shares = len(labels) / np.maximum(np.bincount(labels, minlength=3), 1)
     observed *= observed
     observed *= inverse_shares[:, np.newaxis]
-    return observed.sum(axis=0) / np.maximum(totals, 1) - totals
+    scores = observed.sum(axis=0)
+    scores /= np.maximum(totals, 1)
+    scores -= totals
+    return scores
 
 
 def best(scores: Scores, frequency: NDArray, count: int) -> Rows:

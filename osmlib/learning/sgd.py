@@ -24,16 +24,32 @@ _DEFAULTS = SGDClassifier()
 def one_against_rest(
     features: csr_array, labels: Labels, training: NDArray[np.bool_], settings: LearnerSettings
 ) -> tuple[NDArray, NDArray]:
-    """`SGDClassifier`'s weights (classes × features) and intercepts on the `training` rows, which hold every class."""
-    lengths, labels = np.diff(features.indptr), labels[training]
-    entries = np.repeat(training, lengths)
-    values, indices = features.data[entries], features.indices[entries].astype(np.int32, copy=False)
-    indptr = np.concatenate([[0], lengths[training].cumsum()], dtype=np.int32)
-    reviews, width = len(labels), features.shape[1]
+    """`SGDClassifier`'s weights and intercepts, on the reviews that each row of `training` marks.
+
+    Each fit must meet every class, and fills three columns of the weights.
+    """
+    lengths, indices = np.diff(features.indptr), features.indices.astype(np.int32, copy=False)
+    weights, intercepts = np.zeros((len(training), 3, features.shape[1])), np.zeros((len(training), 3))
+    for fit, rows in enumerate(training):
+        entries = rows.repeat(lengths)
+        indptr = np.concatenate([[0], lengths[rows].cumsum()], dtype=np.int32)
+        _fit(features.data[entries], indptr, indices[entries], labels[rows], settings, weights[fit], intercepts[fit])
+    return weights.reshape(intercepts.size, -1).T.copy(), intercepts.ravel()
+
+
+def _fit(
+    values: NDArray,
+    indptr: NDArray[np.int32],
+    indices: NDArray[np.int32],
+    labels: Labels,
+    settings: LearnerSettings,
+    weights: NDArray,
+    intercepts: NDArray,
+) -> None:
+    reviews = len(labels)
     loss, other = (Hinge(1.0), -1.0) if settings.loss == "hinge" else (CyHalfBinomialLoss(), 0.0)
     class_weights = reviews / (3 * np.bincount(labels)) if settings.class_weight == "balanced" else np.ones(3)
     equal_weights, no_validation = np.ones(reviews), np.zeros(reviews, np.uint8)
-    weights, intercepts = np.zeros((3, width)), np.zeros(3)
     for label, (data_seed, shuffle_seed) in enumerate(_seeds(settings.seed)):
         targets = np.where(labels == label, 1.0, other)
         weights[label], intercepts[label], *_ = _plain_sgd64(
@@ -66,7 +82,6 @@ def one_against_rest(
             intercept_decay=SPARSE_INTERCEPT_DECAY,
             average=0,
         )
-    return weights, intercepts
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from osmlib.stream.counts import Rows
 
@@ -29,24 +30,29 @@ class TfIdf:
         counts = counts.tocsr()
         values = self.idf.take(counts.indices)
         values *= counts.data
-        values /= self._lengths(counts).repeat(np.diff(counts.indptr))
-        return with_values(counts, values)
+        features = with_values(counts, values)
+        inplace_csr_row_normalize_l2(features)
+        return features
 
     def times(self, counts: Sparse, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """`transform(counts) @ weights`, without turning a column-major week into rows."""
-        return counts @ (weights * self.idf[:, np.newaxis]) / self._lengths(counts)[:, np.newaxis]
+        counts = with_values(counts, counts.data.astype(np.float64))
+        products = counts @ (weights * self.idf[:, np.newaxis])
+        counts.data *= counts.data
+        squares = counts @ np.square(self.idf, dtype=np.float64)
+        return products / np.sqrt(np.where(squares > 0, squares, 1))[:, np.newaxis]
 
     def only(self, terms: Rows) -> "TfIdf":
         return TfIdf(self.idf.take(terms))
 
-    def _lengths(self, counts: Sparse) -> NDArray[np.float64]:
-        """The length of each weighted row, with 1 for an empty one."""
-        squares = with_values(counts, np.square(counts.data, dtype=np.float64)) @ np.square(self.idf, dtype=np.float64)
-        return np.sqrt(np.where(squares > 0, squares, 1))
-
 
 def document_frequency(counts: Sparse) -> NDArray[np.integer]:
     return np.diff(counts.indptr) if counts.format == "csc" else np.bincount(counts.indices, minlength=counts.shape[1])
+
+
+def only_columns(counts: Sparse, terms: Rows) -> Sparse:
+    """`counts[:, terms]` for ascending terms, with no copy where those are all."""
+    return counts[:, terms] if len(terms) < counts.shape[1] else counts
 
 
 def with_values(matrix: Sparse, values: NDArray) -> Sparse:

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.sparse import csc_array
 from sklearn.utils import get_tags
 
-from osmlib.learning.classifiers import calibrated, fit_classifier, fit_estimator, has_too_few, held_out_folds
+from osmlib.learning.classifiers import Classifier, Sigmoids, fit_classifier, fit_estimator, has_too_few, held_out_folds
 from osmlib.learning.past import Batch, Model, Past, PerBatch, Probabilities, labels_of
 from osmlib.learning.selection import best, chi_square
 from osmlib.learning.tfidf import document_frequency
 from osmlib.learning.window import make_window
 from osmlib.settings.runs import AvailabilitySettings
-from osmlib.stream.counts import Counts, Entries, Rows
+from osmlib.stream.counts import Counts, Entries, Keys, Rows
 from osmlib.stream.ngrams import ngram_counts
 from osmlib.stream.weeks import Labels, Week
 
@@ -33,23 +33,21 @@ class PaperLearner:
         settings = self._settings
         batches = self._window(past)
         window, labels = Counts.stacked(self._entries(batches)), labels_of(batches)
-        too_few = has_too_few(labels, settings)
-        is_calibrated = self._estimator is None and settings.loss == "hinge" and not too_few and window.matrix.nnz
+        counts, too_few = window.matrix, has_too_few(labels, settings)
+        is_calibrated = self._estimator is None and settings.loss == "hinge" and not too_few and counts.nnz
 
-        members = []
+        members: list[tuple[Keys, Classifier]] = []
         if settings.selection == "fold" and is_calibrated:
             for held_out in held_out_folds(labels, settings):
-                columns = self._best(window.matrix[~held_out], labels[~held_out])
-                counts = window.matrix[:, columns]
-                members.append((window.keys[columns], calibrated(counts, labels, held_out[np.newaxis], settings)))
+                terms = self._best(counts[~held_out], labels[~held_out])
+                members.append((window.keys[terms], Sigmoids(counts, terms, labels, held_out[np.newaxis], settings)))
         else:
-            columns = self._best(window.matrix, labels)
-            counts = window.matrix[:, columns] if len(columns) < len(window.keys) else window.matrix
-            members.append((window.keys[columns], fit_classifier(counts, labels, settings, self._estimator)))
+            terms = self._best(counts, labels)
+            members.append((window.keys[terms], fit_classifier(counts, terms, labels, settings, self._estimator)))
 
         def predict_proba(week: Week) -> Probabilities:
-            counts = ngram_counts(week)
-            return np.mean([classifier(counts.columns(keys)) for keys, classifier in members], axis=0)
+            coming = ngram_counts(week)
+            return np.mean([classifier(coming.columns(keys)) for keys, classifier in members], axis=0)
 
         return Model(predict_proba, len(labels), too_few)
 

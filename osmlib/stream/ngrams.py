@@ -1,6 +1,7 @@
 """The paper's view of a week: counts of 1–3-grams, and the way back from keys to words."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -17,11 +18,12 @@ TEXT_CODE = Code(
     libraries=("lemminflect",),
 )
 _encode = Encoder(paper_tokens, ignored_at_end=".,!?")
+_tokens_of = lru_cache(2**14)(paper_tokens)
 
 
 def tokens(text: str) -> list[str]:
     """A review as the paper prepares it."""
-    return [token for chunk in text.split() for token in paper_tokens(chunk)]
+    return [token for chunk in text.split() for token in _tokens_of(chunk)]
 
 
 def count(texts: pa.Array, longest: int = LONGEST) -> Counts:

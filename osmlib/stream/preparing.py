@@ -28,7 +28,7 @@ from osmlib.stream.sorting import WeekSorter
 from osmlib.stream.weeks import Stream, WeekFiles
 
 log = logging.getLogger("osmlib")
-CODE = cache.Code("reviews/*.py", "stream/*.py", libraries=("polars",))
+CODE = cache.Code("reviews/**/*.py", "stream/*.py", libraries=("polars",))
 MOST_THREADS = 4  # each holds a week in memory, and tokenising holds the interpreter's lock
 
 

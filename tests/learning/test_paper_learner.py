@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from making import fully_labelled, key_of, ngrams_of, small_stream, stream_of
 from scipy.sparse import csc_array
+from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -80,6 +81,25 @@ def test_platt_meets_its_targets_at_any_scale(scale):
     slopes, offsets = platt(scores, labels, np.ones((1, 12), bool))
     in_class = 1 / (1 + np.exp(-(slopes * scale / 2 + offsets)))
     np.testing.assert_allclose(in_class, 5 / 6 if scale else (4 * 5 / 6 + 8 / 10) / 12, atol=1e-4)
+
+
+@pytest.mark.parametrize("score", [0.37, -330.0, 3700.0])
+def test_scores_that_are_all_alike_give_the_smoothed_class_shares(score):
+    slopes, offsets = platt(np.full((1, 3, 3000), score), np.arange(3000) % 3, np.ones((1, 3000), bool))
+    np.testing.assert_allclose(expit(slopes * score + offsets), (1000 * 1001 / 1002 + 2000 / 2002) / 3000)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_platt_finds_the_least_loss_however_the_classes_overlap(seed):
+    rng = np.random.default_rng(seed)
+    labels = np.append([0, 1, 2], rng.choice(3, rng.choice([0, 20, 2000]), p=rng.dirichlet([0.3] * 3)))
+    in_class, sizes = np.eye(3)[:, labels], np.bincount(labels)[:, np.newaxis]
+    scores = rng.choice([-1, 0.1, 10]) * in_class + rng.choice([0.01, 1]) * rng.standard_t(2, in_class.shape)
+    targets = np.where(in_class, (sizes + 1) / (sizes + 2), 1 / (len(labels) - sizes + 2))
+    slopes, offsets = platt(scores[np.newaxis], labels, np.ones((1, len(labels)), bool))
+    # The loss is convex, so it is least where its gradient is zero.
+    errors = expit(slopes[:, np.newaxis] * scores + offsets[:, np.newaxis]) - targets
+    np.testing.assert_allclose([errors.mean(axis=1), (errors * scores).mean(axis=1)], 0, atol=1e-6)
 
 
 def test_a_class_rarer_than_the_folds_gives_finite_probabilities_and_is_marked():
