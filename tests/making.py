@@ -19,6 +19,12 @@ from osmlib.stream.ngrams import tokens
 MONDAY = pd.Timestamp("2020-01-06")
 STARS = {0: 1, 1: 3, 2: 5}
 
+FIRST_FEW = """
+class FirstFew:
+    def choose(self, offer):
+        return range({})
+"""
+
 
 def reviews_of(*weeks):
     """Each week is a list of (text, class), a minute apart so that they stay in that order."""

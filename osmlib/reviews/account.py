@@ -1,8 +1,12 @@
 """What became of every row that was read."""
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
-import polars as pl
 from pydantic import BaseModel
+
+if TYPE_CHECKING:  # workers need an account, but never read a file
+    import polars as pl
 
 PLACES_KEPT = 5
 
@@ -24,6 +28,7 @@ class Dropped(BaseModel):
 class Account(BaseModel):
     """Rows read, kept and dropped, and what was recognised in the files.
 
+    >>> import polars as pl
     >>> account = Account(read=3)
     >>> account.drop("no text", pl.DataFrame({"file": ["shop.csv"], "line": [2]}))
     >>> print(account.summary())
@@ -39,7 +44,7 @@ class Account(BaseModel):
     def kept(self) -> int:
         return self.read - sum(dropped.rows for dropped in self.dropped.values())
 
-    def drop(self, reason: str, rows: pl.DataFrame) -> None:
+    def drop(self, reason: str, rows: "pl.DataFrame") -> None:
         """Count `rows`, which has the columns `file` and `line`, as dropped for `reason`."""
         if rows.is_empty():
             return

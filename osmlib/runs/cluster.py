@@ -1,9 +1,11 @@
 """Runs on a Dask cluster, whose workers have caches of their own."""
 
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -20,6 +22,7 @@ except ImportError:
     raise InputError('A scheduler needs Dask: install osmlib with the extra, as in pip install ".[dask]".') from None
 
 CONNECT_SECONDS = 10
+_first_seen: dict[str, int] = {}  # on a worker, when each of its modules had last been changed
 
 
 class Delivery(WorkerPlugin):
@@ -55,6 +58,15 @@ class Delivered:
         return Stream(self.outline, self.contents, cache.home())
 
 
+def _edited_modules() -> list[str]:
+    """The files of this process's modules that have changed since a call first found them loaded."""
+    changed = {}
+    for module in list(sys.modules.values()):
+        with suppress(KeyError, TypeError, OSError):
+            changed[vars(module)["__file__"]] = Path(vars(module)["__file__"]).stat().st_mtime_ns
+    return [file for file, time in changed.items() if _first_seen.setdefault(file, time) != time]
+
+
 @contextmanager
 def on_cluster(stream: Stream, address: str) -> Iterator[Delivered]:
     """Within this, joblib sends its tasks to the scheduler at `address`."""
@@ -67,6 +79,8 @@ def on_cluster(stream: Stream, address: str) -> Iterator[Delivered]:
             client.wait_for_workers(1, timeout=6 * CONNECT_SECONDS)
         except TimeoutError:
             raise InputError(f"The Dask scheduler at {address} has no workers.") from None
+        if edited := sorted(set().union(*client.run(_edited_modules, on_error="ignore").values())):
+            raise InputError(f"{edited[0]} was edited after a Dask worker had loaded it. Restart the workers.")
         delivery = Delivery(stream)
         client.register_plugin(delivery)
         try:
@@ -74,3 +88,4 @@ def on_cluster(stream: Stream, address: str) -> Iterator[Delivered]:
                 yield Delivered(stream.outline, stream.contents, CODE.as_loaded)
         finally:
             client.unregister_worker_plugin(delivery.name)
+            client.run(_edited_modules, on_error="ignore")  # to note those that the runs have loaded

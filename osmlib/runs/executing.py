@@ -1,12 +1,8 @@
 """Computes the runs that the store lacks, on this machine's cores or on a cluster."""
 
-import os
 import threading
-import time
 import uuid
-import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +12,10 @@ from threadpoolctl import ThreadpoolController
 
 from osmlib.errors import InputError
 from osmlib.progress import with_progress
-from osmlib.runs.store import Store
+from osmlib.runs.grid import has_own_part
+from osmlib.runs.store import CODE, Store
 from osmlib.runs.study import set_up, study_of, unscored_weeks
+from osmlib.runs.workers import on_this_machine
 from osmlib.settings.executing import ExecutionSettings
 from osmlib.settings.runs import RunSettings
 from osmlib.stream.outline import Outline
@@ -57,45 +55,29 @@ def execute(
             missing.append(position)
     if not missing:
         return
-    check(stream, [runs[position] for position in missing])
 
-    workers = _on_this_machine(stream)
+    wanted, grid = [runs[position] for position in missing], uuid.uuid4().hex
     n_jobs = min(len(missing), joblib.effective_n_jobs(execution.n_jobs))
+    # A user's own code may have been edited since the last grid.
+    workers: Any = on_this_machine(stream, grid if any(map(has_own_part, wanted)) else CODE.current())
     if execution.scheduler:
         from osmlib.runs.cluster import on_cluster
 
+        check(stream, wanted)  # before the stream travels
         workers, n_jobs = on_cluster(stream, execution.scheduler), -1
     # A lone run shows its progress by the week.
     name, is_alone = f"{stream.outline.name}, {study_of(runs[0]).name}", len(missing) == 1 and not execution.scheduler
     watch = partial(with_progress, name=name, total=None, unit="week", shown=execution.progress and is_alone)
     with workers as source:
-        compute = joblib.delayed(partial(_compute, source, uuid.uuid4().hex, per_review, watch))
+        # A worker checks the runs, so that it need not wait while this process loads the same libraries.
+        joblib.Parallel(n_jobs)([joblib.delayed(check)(stream, wanted)])
+        compute = joblib.delayed(partial(_compute, source, grid, per_review, watch))
         parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
         # A grid ends on its costliest runs. Started first, they leave no worker idle at the end.
         finished = parallel(compute(position, runs[position]) for position in reversed(missing))
         for position, tables in with_progress(finished, name, len(missing), "run", execution.progress and not is_alone):
             store.put(runs[position], tables)
             yield position, tables
-
-
-@contextmanager
-def _on_this_machine(stream: Stream) -> Iterator[Any]:
-    # joblib renews a worker whose memory has grown, as it does when weeks are mapped, and no task is lost by that.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
-    with joblib.parallel_config(backend="loky", initializer=_end_with_parent):
-        yield stream
-
-
-def _end_with_parent() -> None:
-    """A worker whose parent was killed would otherwise wait for tasks for minutes."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def _compute(

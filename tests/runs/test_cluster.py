@@ -7,7 +7,7 @@ import time
 import pandas as pd
 import pytest
 from distributed import Client
-from making import free_port, simulated_reviews
+from making import FIRST_FEW, free_port, simulated_reviews
 
 import osmlib
 from osmlib.runs import cluster
@@ -79,6 +79,18 @@ def test_a_cluster_gives_the_local_table_even_if_a_worker_is_lost(dask, tmp_path
     pd.testing.assert_frame_equal(
         remote, osmlib.availability_study(osmlib.prepare(simulated_reviews()), **GRID), check_exact=True
     )
+
+
+def test_a_worker_that_holds_an_outdated_strategy_is_not_used(dask, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    stream, source = osmlib.prepare(simulated_reviews(weeks=3)), tmp_path / "on_the_cluster.py"
+    source.write_text(FIRST_FEW.format(1))
+    options = {"strategies": "on_the_cluster:FirstFew", "availabilities": 1, "scheduler": dask[0]}
+    for _ in range(2):
+        assert osmlib.availability_study(stream, **options)["asked"].tolist() == [1, 1]
+    source.write_text(FIRST_FEW.format(2))
+    with pytest.raises(ValueError, match=r"on_the_cluster\.py was edited.*Restart"):
+        osmlib.availability_study(stream, **options)
 
 
 def test_no_scheduler_is_one_message(monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from making import simulated_reviews
+from making import FIRST_FEW, simulated_reviews
 
 import osmlib
 from osmlib.availability.strategies import AtRandom
@@ -78,6 +78,20 @@ def test_a_run_with_an_own_part_is_never_served_from_the_cache(reviews, computed
     for strategy in [AtRandom(), "osmlib.availability.strategies:AtRandom"] * 2:
         study(reviews, strategies=strategy, availabilities=1, seeds=1)
     assert len(computed) == 4 and not stored_runs()
+
+
+def test_workers_run_a_strategy_as_it_was_last_edited(reviews, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for written, count in {"1": 1, "1 + 1": 2}.items():  # of two lengths, so that Python sees a change within a second
+        (tmp_path / "often_edited.py").write_text(FIRST_FEW.format(written))
+        asked = study(reviews, strategies="often_edited:FirstFew", n_jobs=2)["asked"]
+        assert set(asked) == {count}
+
+
+def test_a_bad_part_is_refused_before_any_worker_starts_a_run(reviews):
+    with pytest.raises(ValueError, match="Did you mean 'variable'"):
+        study(reviews, strategies=["varable", "random"], n_jobs=2)
+    assert not stored_runs()
 
 
 def test_edited_code_is_not_served_old_results(reviews, computed, monkeypatch):
