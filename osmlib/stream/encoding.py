@@ -1,5 +1,6 @@
 """Text to keys. A key is a hash of the words alone: the same in every stream, and blind to later weeks."""
 
+import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -8,7 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from xxhash import xxh3_64_digest
 
-from osmlib.stream.counts import Counts, Keys
+from osmlib.stream.counts import Counts, Keys, locate
+from osmlib.stream.searching import sorted_with_order
 
 CHUNKS_REMEMBERED = 2**19
 _KEY = np.dtype("<u8")
@@ -23,17 +25,37 @@ def _packed(tokens: list[str]) -> bytes:
     return b"".join([xxh3_64_digest(token.encode()) for token in tokens])
 
 
-class _ChunkKeys(dict[str, bytes]):
-    """Each chunk's packed token keys. Forgetting all when full spares the bookkeeping that slows `lru_cache`."""
+class _ChunkKeys:
+    """Each chunk's packed token keys. Chunks met before are found by their hashes, and never become Python strings."""
 
     def __init__(self, tokenise: Callable[[str], list[str]]) -> None:
-        self._tokenise = tokenise
+        self._tokenise, self._lock = tokenise, threading.Lock()
+        self._forget()
 
-    def __missing__(self, chunk: str) -> bytes:
-        if len(self) >= CHUNKS_REMEMBERED:
-            self.clear()
-        self[chunk] = packed = _packed(self._tokenise(chunk))
-        return packed
+    def _forget(self) -> None:
+        # The hashes in order, the entry of each, and the entries' keys.
+        self._known = np.empty(0, np.uint64), np.empty(0, np.int32), pa.array([], pa.large_binary())
+
+    def __call__(self, chunks: pa.Array) -> pa.Array:
+        import polars as pl  # most workers find their weeks encoded, and start sooner without it
+
+        hashes, order = sorted_with_order(pl.Series(chunks).hash().to_numpy())
+        with self._lock:
+            if len(self._known[0]) >= CHUNKS_REMEMBERED:
+                self._forget()
+            known, entries, packed = self._known
+            places, found = locate(hashes, known)
+            new, entry = np.flatnonzero(~found), np.empty(len(chunks), np.int32)
+            numbers = len(packed) + np.arange(len(new))
+            entry[order[found]], entry[order[new]] = entries[places[found]], numbers
+            learned = [self._keys_of(chunk) for chunk in chunks.take(order[new]).to_numpy(zero_copy_only=False)]
+            packed = pa.concat_arrays([packed, pa.array(learned, packed.type)])
+            self._known = np.insert(known, places[new], hashes[new]), np.insert(entries, places[new], numbers), packed
+        return packed.take(entry)
+
+    def _keys_of(self, chunk: str) -> bytes:
+        # Spaces beyond ASCII's are rare, and are split off only here.
+        return _packed([token for part in chunk.split() for token in self._tokenise(part)])
 
 
 class Encoder:
@@ -43,17 +65,16 @@ class Encoder:
     """
 
     def __init__(self, tokenise: Callable[[str], list[str]], ignored_at_end: str = "") -> None:
-        self._keys_of = _ChunkKeys(tokenise).__getitem__
+        self._keys_of = _ChunkKeys(tokenise)
         self._ignored_at_end = ignored_at_end
 
     def __call__(self, texts: pa.Array) -> tuple[Keys, NDArray[np.int32]]:
         """The keys of all tokens in reading order, and the review that each belongs to."""
-        chunks = pc.utf8_split_whitespace(texts)
+        chunks = pc.ascii_split_whitespace(texts)
         coded = chunks.flatten().dictionary_encode()
         # Half of the distinct chunks differ from another only in these ways, and never reach Python.
         plain = pc.ascii_rtrim(pc.ascii_lower(coded.dictionary), self._ignored_at_end).dictionary_encode()
-        packed = pa.array(list(map(self._keys_of, plain.dictionary.to_numpy(zero_copy_only=False))), pa.large_binary())
-        packed = packed.take(plain.indices.take(coded.indices))
+        packed = self._keys_of(plain.dictionary).take(plain.indices.take(coded.indices))
         _, offsets, content = packed.buffers()
         ends = np.frombuffer(offsets, np.int64, len(packed) + 1) // _KEY.itemsize
         lengths = np.diff(ends[chunks.offsets.to_numpy()])

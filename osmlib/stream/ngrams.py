@@ -9,7 +9,7 @@ import pyarrow as pa
 from osmlib.stream.cache import Code
 from osmlib.stream.counts import Counts, Keys, locate
 from osmlib.stream.encoding import Encoder, count_ngrams, ngram_keys, token_keys
-from osmlib.stream.normalising import paper_tokens
+from osmlib.stream.normalising import CLOSING_MARKS, paper_tokens
 from osmlib.stream.weeks import Week
 
 LONGEST = 3
@@ -17,7 +17,7 @@ TEXT_CODE = Code(
     *(f"stream/{name}.py" for name in ("normalising", "encoding", "counts", "searching", "ngrams")),
     libraries=("lemminflect",),
 )
-_encode = Encoder(paper_tokens, ignored_at_end=".,!?")
+_encode = Encoder(paper_tokens, ignored_at_end=CLOSING_MARKS)
 _tokens_of = lru_cache(2**14)(paper_tokens)
 
 

@@ -46,8 +46,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _APOSTROPHES = re.compile("[’‘`´ʼ]")
-_STRETCHED = re.compile(r"([^\W\d_])\1{2,}")
+_STRETCHED = re.compile(r"(.)\1\1+(?<=[^\W\d_])")  # asks for a letter last, as that is the slow part
 PAUSE = "."
+CLOSING_MARKS = ".,!?"
 
 
 def words(chunk: str) -> list[str]:
@@ -78,7 +79,7 @@ def paper_tokens(chunk: str) -> list[str]:
     lemmas = _lemmas()
     return [
         "NEGATION" if word in NEGATIONS else lemmas.get(word, word)
-        for word in words(chunk)
+        for word in words(chunk.rstrip(CLOSING_MARKS))
         if word not in STOP_WORDS and word != PAUSE
     ]
 

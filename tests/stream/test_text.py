@@ -1,6 +1,6 @@
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from making import key_of, ngrams_of, stream_of
 
@@ -62,6 +62,18 @@ def test_counts_are_those_of_plain_counting(texts):
     for row, text in zip(counts.matrix.toarray(), texts, strict=True):
         ours = {key: count for key, count in zip(counts.keys.tolist(), row.tolist(), strict=True) if count}
         assert ours == {key_of(ngram): count for ngram, count in ngrams_of(text).items()}
+
+
+PIECES = st.sampled_from(["www", "http://", "Good", "n't", "3", "É", *".,!?:()<$ \t\x1f\xa0\u2009\u3000"])
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.lists(st.lists(PIECES, max_size=12).map("".join), max_size=4))
+@example(["see www... or\xa0http://!\xa0now"])
+def test_the_encoder_gives_the_keys_of_the_tokens_with_any_marks_and_spaces(texts):
+    keys, rows = ngrams._encode(pa.array(texts, pa.large_string()))
+    for row, text in enumerate(texts):
+        assert keys[rows == row].tolist() == encoding.token_keys(ngrams.tokens(text)).tolist()
 
 
 def test_forgetting_chunks_changes_no_key(monkeypatch):
