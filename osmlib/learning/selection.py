@@ -1,5 +1,7 @@
 """Scoring n-grams by chi-square, and choosing the best by any score."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
@@ -8,13 +10,19 @@ from osmlib.stream.counts import Rows
 from osmlib.stream.weeks import Labels
 
 Scores = NDArray[np.float64]
+BLOCK = 2**14  # columns whose arithmetic fits in the processor's cache
 
 
-def class_sums(counts: csc_array, labels: Labels) -> NDArray[np.float64]:
-    """Entry `[c, t]` is the sum of column t over the reviews of class c."""
+def score_by_class(counts: csc_array, labels: Labels, formula: Callable[[NDArray, NDArray], Scores]) -> Scores:
+    """Each column's `formula(sums, sizes)`, where `sums[c, t]` adds up column t over the `sizes[c, 0]` of class c."""
     # Each entry moves to the row of its class, and SciPy adds up those that meet there.
     by_class = counts.data.astype(np.int32), labels.astype(np.int32).take(counts.indices), counts.indptr
-    return csc_array(by_class, shape=(3, counts.shape[1])).toarray().astype(np.float64, order="C")
+    sums, scores = csc_array(by_class, shape=(3, counts.shape[1])).toarray(), np.empty(counts.shape[1])
+    sizes = np.bincount(labels, minlength=3)[:, np.newaxis]
+    for start in range(0, len(scores), BLOCK):
+        block = slice(start, start + BLOCK)
+        scores[block] = formula(sums[:, block].astype(np.float64, order="C"), sizes)
+    return scores
 
 
 def chi_square(counts: csc_array, labels: Labels) -> Scores:
@@ -23,16 +31,13 @@ def chi_square(counts: csc_array, labels: Labels) -> Scores:
     >>> chi_square(csc_array([[3, 0], [0, 0], [0, 0]]), np.array([0, 1, 2])).tolist()
     [6.0, 0.0]
     """
-    observed = class_sums(counts, labels)
-    totals = observed.sum(axis=0)
-    # Σ (o − e)² / e with e = share × total, rearranged to spare passes. An empty class has o = 0 and adds nothing.
-    inverse_shares = len(labels) / np.maximum(np.bincount(labels, minlength=3), 1)
-    observed *= observed
-    observed *= inverse_shares[:, np.newaxis]
-    scores = observed.sum(axis=0)
-    scores /= np.maximum(totals, 1)
-    scores -= totals
-    return scores
+
+    def formula(observed: NDArray, sizes: NDArray) -> Scores:
+        # Σ (o − e)² / e with e = share × total, rearranged to spare passes. An empty class has o = 0 and adds nothing.
+        totals, inverse_shares = observed.sum(axis=0), len(labels) / np.maximum(sizes, 1)
+        return (observed * observed * inverse_shares).sum(axis=0) / np.maximum(totals, 1) - totals
+
+    return score_by_class(counts, labels, formula)
 
 
 def best(scores: Scores, frequency: NDArray, count: int) -> Rows:

@@ -67,6 +67,9 @@ class Counts:
         matrix = self.matrix
         new_row = np.full(matrix.shape[0], -1, np.int32)
         new_row[rows] = np.arange(len(rows))
+        if len(rows) == len(new_row):
+            keys = self.keys.repeat(np.diff(matrix.indptr))
+            return Entries(keys, new_row.take(matrix.indices), matrix.data, len(rows))
         kept = np.flatnonzero((new_row >= 0).take(matrix.indices))
         keys, new_rows = self.keys.take(self._column_of(kept)), new_row.take(matrix.indices.take(kept))
         return Entries(keys, new_rows, matrix.data.take(kept), len(rows))

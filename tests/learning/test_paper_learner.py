@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 import osmlib
 from osmlib.learning.calibration import platt, stratified_folds
 from osmlib.learning.learners import make_learner
-from osmlib.learning.selection import chi_square
+from osmlib.learning.selection import BLOCK, chi_square
 from osmlib.settings.runs import AvailabilitySettings
 
 
@@ -138,3 +138,9 @@ def test_nothing_to_learn_from_gives_class_frequencies(first):
 )
 def test_chi_square_worked_values(counts, labels, expected):
     np.testing.assert_allclose(chi_square(csc_array(counts), np.array(labels)), expected, atol=1e-12)
+
+
+def test_chi_square_is_scikit_learns_on_a_matrix_of_several_blocks():
+    rng = np.random.default_rng(0)
+    counts, labels = rng.poisson(0.5, (40, 2 * BLOCK + 5)), rng.permutation(40) % 3
+    np.testing.assert_allclose(chi_square(csc_array(counts), labels), chi2(counts, labels)[0], atol=1e-9)
