@@ -18,12 +18,12 @@ from osmlib.stream.weeks import Stream
 @contextmanager
 def on_this_machine(stream: Stream, code: str) -> Iterator[Stream]:
     """Within this, joblib uses workers that were started under the same `code`, so none holds an outdated module."""
-    with joblib.parallel_config(backend="loky", initializer=_start, initargs=(code,)):
+    with joblib.parallel_config(backend="loky", initializer=_start, initargs=(os.getpid(), code)):
         yield stream
 
 
-def _start(code: str) -> None:
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+def _start(parent: int, code: str) -> None:
+    threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     # joblib would take mapped weeks for a leak, and start the worker again.
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     # Imports make many objects and no garbage.

@@ -167,6 +167,16 @@ def test_a_stopped_grid_leaves_no_workers_and_resumes(reviews, computed, how):
     pd.testing.assert_frame_equal(resumed, study(reviews, **grid), check_exact=True)
 
 
+def test_workers_end_even_if_their_parent_is_killed_while_they_start(reviews):
+    process = psutil.Process(start(reviews, "never").pid)
+    wait_for(lambda: len(process.children()) >= 4)  # two workers, and two trackers of their resources
+    workers = process.children()
+    process.kill()
+    process.wait(60)
+    wait_for(lambda: not any(map(is_alive, workers)))
+    assert not stored_runs()
+
+
 def test_two_processes_share_one_cache(reviews):
     processes = [start(reviews, name) for name in "ab"]
     assert [process.wait(300) for process in processes] == [0, 0]
