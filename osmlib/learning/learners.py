@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_regressor
 
 from osmlib.learning.classifiers import class_frequencies
 from osmlib.learning.frugal.learner import FrugalLearner
@@ -32,7 +33,9 @@ LEARNERS: dict[str, Callable[[AvailabilitySettings], Learner]] = {
 
 
 def is_classifier(candidate: Any) -> bool:
-    return hasattr(candidate, "get_params") and hasattr(candidate, "fit") and hasattr(candidate, "predict")
+    if not all(hasattr(candidate, method) for method in ("get_params", "fit", "predict")):
+        return False
+    return not (hasattr(candidate, "__sklearn_tags__") and is_regressor(candidate))
 
 
 def make_learner(settings: AvailabilitySettings) -> Learner:

@@ -20,17 +20,18 @@ _NAMES = {
         "unixreviewtime reviewtimestamp",
         "reviewdate datereview dateofreview reviewdatetime reviewedat reviewdatetimeutc",
         "reviewtime reviewcreated reviewcreatedat reviewcreatedutc reviewsubmitdateandtime",
-        "reviewcreationdate reviewcreateddate publishedatdate isodate",
+        "reviewcreationdate reviewcreateddate reviewposteddate publishedatdate isodate",
         "date datetime timestamp at datum fecha",
         "publisheddate datepublished publishedat published publishtime publicationdate dateposted postedat posted",
         "createdat created createddate datecreated createtime creationdate timestampcreated createdutc createdon",
-        "submissiontime submittedat submitted submissiondate datesubmitted",
+        "submissiontime submittedat submitted submissiondate datesubmitted writtendate datewritten",
         "time day data",
         "updated updatedat updatetime lastmodified",
     ],
     "stars": [
         "reviewrating reviewstars reviewscore reviewerscore reviewstar",
-        "stars star starrating rating overall overallrating ratingoverall ratingvalue imrating sterne bewertung",
+        "stars star starrating numberofstars rating overall overallrating ratingoverall ratingvalue imrating "
+        "sterne bewertung",
         "score ratings rate overallscore userrating note puntuacion valoracion nota voto",
         "sentiment sentimentlabel label polarity",
         "votedup",
@@ -60,23 +61,26 @@ _ASIDE = re.compile(
 )
 _WRAPPERS = {"date": {"date", "numberlong", "seconds"}, "stars": {"overall"}, "text": {"text", "rendered"}}
 _LATER = {"updated", "update", "modified", "edited", "changed", "seen"}
-# Sites that ask two questions keep a review in two columns.
-_TEXT_PAIRS = [
-    ("positivereview", "negativereview"),
-    ("reviewpositive", "reviewnegative"),
-    ("likedtext", "dislikedtext"),
-    ("liked", "disliked"),
-    ("pros", "cons"),
-]
+# Columns that play a role together. Sites that ask two questions keep a review in two.
+_GROUPS = {
+    "date": ["reviewyear reviewmonth reviewday", "year month day", "jahr monat tag", "annee mois jour", "ano mes dia"],
+    "text": [
+        "positivereview negativereview",
+        "reviewpositive reviewnegative",
+        "likedtext dislikedtext",
+        "liked disliked",
+        "pros cons",
+    ],
+}
 _REQUIRED = {"date": "date", "stars": "rating", "text": "text"}
 _NESTED, _TELLING = 100, 200  # Ranks behind every usual name.
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The column that plays each role. The text can be spread over several."""
+    """The column that plays each role. The date and the text can be spread over several."""
 
-    date: str
+    date: tuple[str, ...]
     stars: str
     text: tuple[str, ...]
     category: str | None = None
@@ -85,12 +89,13 @@ class Layout:
 
     @property
     def columns(self) -> list[str]:
-        named = [self.date, self.stars, *self.text, self.category, self.reviewer, self.product]
+        named = [*self.date, self.stars, *self.text, self.category, self.reviewer, self.product]
         return list(dict.fromkeys(name for name in named if name is not None))
 
     def __str__(self) -> str:
         category = f", category in {self.category!r}" if self.category else ""
-        return f"date in {self.date!r}, rating in {self.stars!r}, text in {_listed(self.text, ' and ')}{category}"
+        date, text = _listed(self.date, " and "), _listed(self.text, " and ")
+        return f"date in {date}, rating in {self.stars!r}, text in {text}{category}"
 
 
 def roles_named(names: Iterable[str], settings: ReadSettings) -> int:
@@ -103,7 +108,7 @@ def roles_named(names: Iterable[str], settings: ReadSettings) -> int:
         if given:
             found += _key(given[0]) in keys
         else:
-            found += any(_rank(role, name) is not None for name in short) or (role == "text" and bool(_pair(short)))
+            found += any(_rank(role, name) is not None for name in short) or bool(_group(role, short))
     return found
 
 
@@ -117,10 +122,10 @@ def find_layout(sample: pl.DataFrame, settings: ReadSettings) -> Layout:
             "A table needs a row of column names; "
             f"give unusual ones with {' and '.join(f'{role}_column' for role in missing)}."
         )
-    if len({*chosen["date"], *chosen["stars"], *chosen["text"]}) < 2 + len(chosen["text"]):
+    if len({*chosen["date"], *chosen["stars"], *chosen["text"]}) < 1 + len(chosen["date"]) + len(chosen["text"]):
         raise InputError("One column was chosen twice. Check date_column, stars_column and text_column.")
-    text = chosen.pop("text")
-    return Layout(text=tuple(text), **{role: names[0] for role, names in chosen.items() if names})
+    date, text = tuple(chosen.pop("date")), tuple(chosen.pop("text"))
+    return Layout(date=date, text=text, **{role: names[0] for role, names in chosen.items() if names})
 
 
 def _choose(role: str, sample: pl.DataFrame, settings: ReadSettings) -> list[str]:
@@ -130,8 +135,8 @@ def _choose(role: str, sample: pl.DataFrame, settings: ReadSettings) -> list[str
     if role not in _REQUIRED:
         return sorted(ranks, key=ranks.__getitem__)[:1]
     fitting = {name: rank for name, rank in ranks.items() if _fits(role, sample[name])}
-    if role == "text" and min(fitting.values(), default=_TELLING) >= _NESTED and (pair := _pair(sample.columns)):
-        return pair
+    if min(fitting.values(), default=_TELLING) >= _NESTED and (group := _group(role, sample.columns)):
+        return group
     # A well-named column with unusable values is still chosen, so that the account can say what is wrong with them.
     # That does not go for the text, where a column of numbers would pass unnoticed.
     usual = {name: rank for name, rank in ranks.items() if rank < _TELLING}
@@ -139,6 +144,8 @@ def _choose(role: str, sample: pl.DataFrame, settings: ReadSettings) -> list[str
     unfit = {} if role == "text" else usual
     candidates = {name: rank for name, rank in fitting.items() if name in usual} or empty or fitting or unfit
     best = [name for name, rank in candidates.items() if rank == min(candidates.values())]
+    if [_key(name) for name in best] == ["description"]:  # Beside a `customer_review`, it may be the product's.
+        best += [name for name in fitting if _words(name)[-1].removesuffix("s") in ("review", "comment", "feedback")]
     agree = same_days if role == "date" else pl.Series.equals
     if not all(agree(sample[name], sample[best[0]]) for name in best[1:]):
         raise InputError(
@@ -193,9 +200,10 @@ def _fits(role: str, values: pl.Series) -> bool:
     return isinstance(fit, float) and fit >= (0.1 if role == "text" else 0.5)  # Many answer with a dash.
 
 
-def _pair(names: list[str]) -> list[str]:
+def _group(role: str, names: list[str]) -> list[str]:
     by_key = {_key(name): name for name in names}
-    return next(([by_key[a], by_key[b]] for a, b in _TEXT_PAIRS if a in by_key and b in by_key), [])
+    groups = map(str.split, _GROUPS.get(role, []))
+    return next(([by_key[key] for key in keys] for keys in groups if by_key.keys() >= set(keys)), [])
 
 
 def _words(name: str) -> list[str]:

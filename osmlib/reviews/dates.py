@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from zoneinfo import available_timezones
 
 import polars as pl
 
@@ -32,11 +33,24 @@ _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name
 _ZONES = {"": 0, "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2}
 _ZONES |= {"eet": 2, "eest": 3, "msk": 3, "sgt": 8, "hkt": 8, "jst": 9, "kst": 9, "aest": 10, "aedt": 11, "uhr": 0}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7, "h": 0}
+_ZONES |= {"awst": 8, "nzst": 12, "nzdt": 13, "sast": 2, "brt": -3, "akst": -9, "akdt": -8, "hst": -10}
 
 _CLOCK = (
-    r"t?(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?<fraction>[.,][0-9]+)?)?"
+    r"(?:t|(?-u:\b))(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2})(?<fraction>[.,][0-9]+)?)?"
     r"\s*(?:(?<half>[ap])\.?m\b\.?)?\s*(?<zone>[a-z]+)?"
     r"\s*(?:(?<sign>[+-])(?<east>[0-9]{1,2}):?(?<east_minutes>[0-9]{2})?)?"
+)
+# Other ways to write a time or its zone, and the usual one.
+_RESPELT = {
+    r"(\b[0-9]{1,4}[-/.]\w+[-/.][0-9]{1,4}[ ,]+[0-9]{1,2})[.h]([0-9]{2})\b": "${1}:${2}",  # 31.1.2024 18.30
+    r"([ ,][0-9]{1,2}:[0-9]{2})\.([0-9]{2})\b": "${1}:${2}",  # and its seconds
+    r"([0-9]t[0-9]{2})([0-9]{2})([0-9]{2})": "${1}:${2}:${3}",  # 20240131T183000
+    rf"\(({'|'.join(_ZONES)})\)": "${1}",
+    "−": "-",
+}
+# A clock time and a zone such as America/New_York. Beside an offset, such a name adds nothing.
+_IN_PLACE = (
+    r"(?i)^(?<local>.*[\st][0-9]{1,2}:[0-9]{2}(?::[0-9.,]+)?(?:\s*[ap]m)?)[\s\[(]+(?<place>[a-z]+/[a-z_/-]+)[\])]?$"
 )
 _MONTH = rf"(?<month>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
 _DAY = r"(?<day>[0-9]{1,2})(?:st|nd|rd|th|er)?"
@@ -46,6 +60,7 @@ _GAP = r"[\s.,/-]*(?:(?:of|de)\s+)?"
 _SPELLINGS = [
     r"\b(?<year>[0-9]{4})\s*[-/.年년 ]\s*(?<month>[0-9]{1,2})\s*[-/.月월 ]\s*(?<day>[0-9]{1,2})(?:[^0-9]|$)",
     r"^(?<month>[0-9]{2}) (?<day>[0-9]{1,2}), (?<year>[0-9]{4})$",  # The Amazon files' own.
+    r"^(?<year>[0-9]{4})(?<month>[0-9]{2})(?<day>[0-9]{2})$",
     rf"\b(?<year>[0-9]{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}\b",
     rf"\b{_DAY}{_GAP}{_MONTH}{_GAP}{_YEAR}",
     rf"\b{_MONTH}{_GAP}{_DAY}[\s.,/-]+{_YEAR}",
@@ -109,6 +124,12 @@ def looks_like_date(values: pl.Series) -> pl.Series:
     return _moments(values, lambda _: "dmy").is_not_null() | _moments(values, lambda _: "mdy").is_not_null()
 
 
+def from_parts(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
+    """Three columns as one spelling with the year first."""
+    year, month, day = (part.cast(pl.String).str.replace(r"\.0*$", "") for part in (year, month, day))
+    return pl.concat_str(_in_full(year.cast(pl.Int32, strict=False)), month, day, separator="-")
+
+
 def same_days(one: pl.Series, other: pl.Series) -> bool:
     """Whether two columns spell the same days, in either order of day and month."""
 
@@ -144,8 +165,13 @@ def _moments(values: pl.Series, order_of: Callable[[pl.DataFrame], str]) -> pl.S
         return _from_numbers(values.cast(pl.Float64))
     texts = values.cast(pl.String).str.strip_chars()
     moments = pl.Series(dtype=MOMENT).extend_constant(None, texts.len())
-    readers: list[Callable[[pl.Series], pl.Series]] = [_from_digits, _from_iso, lambda t: _from_words(t, order_of)]
-    for reader in readers:  # Cheapest first; each sees only what is still unread.
+    readers: list[Callable[[pl.Series], pl.Series]] = [
+        _from_digits,
+        _from_iso,
+        lambda texts: _from_places(texts, order_of),
+        lambda texts: _from_words(texts, order_of),
+    ]
+    for reader in readers:  # Each sees only what is still unread.
         unread = (moments.is_null() & texts.is_not_null()).arg_true()
         if unread.len():
             moments = moments.scatter(unread, reader(texts[unread]))
@@ -189,11 +215,25 @@ def _from_iso(texts: pl.Series) -> pl.Series:
 
 def _from_words(texts: pl.Series, order_of: Callable[[pl.DataFrame], str]) -> pl.Series:
     plain = texts.str.normalize("NFKC").str.to_lowercase()
+    for other, usual in _RESPELT.items():
+        plain = plain.str.replace(other, usual)
     days = plain.str.replace(_CLOCK, " ").str.strip_chars()
     # A long column has few distinct days, however many distinct times it has.
     distinct = days.unique(maintain_order=True)
     midnights = days.replace_strict(distinct, _midnights(distinct, order_of), return_dtype=MOMENT)
     return midnights + _since_midnight(plain)
+
+
+def _from_places(texts: pl.Series, order_of: Callable[[pl.DataFrame], str]) -> pl.Series:
+    parts = texts.str.extract_groups(_IN_PLACE).struct.unnest()
+    moments, places = pl.Series(dtype=MOMENT).extend_constant(None, texts.len()), parts["place"].str.to_lowercase()
+    if named := set(places.drop_nulls().unique()):
+        local = _from_words(parts["local"], order_of)
+        for zone in (zone for zone in available_timezones() if zone.lower() in named):
+            rows = (places == zone.lower()).arg_true()
+            zoned = local[rows].dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
+            moments = moments.scatter(rows, zoned.cast(MOMENT))
+    return moments
 
 
 def _midnights(days: pl.Series, order_of: Callable[[pl.DataFrame], str]) -> pl.Series:
@@ -213,11 +253,13 @@ def _midnights(days: pl.Series, order_of: Callable[[pl.DataFrame], str]) -> pl.S
     if numbers.height:
         place = dict(zip(order_of(numbers), "abc", strict=True))
         parts = parts.with_columns(pl.coalesce(part, place[part[0]]) for part in ("year", "month", "day"))
-    year = pl.col("year").cast(pl.Int32)
-    century = pl.when(year >= 100).then(0).when(year >= _FIRST_OLD_YEAR).then(1900).otherwise(2000)
     month = pl.col("month").replace({name: str(number) for name, number in _MONTHS.items()})
-    written = pl.format("{}-{}-{}", year + century, month, "day")
+    written = pl.format("{}-{}-{}", _in_full(pl.col("year").cast(pl.Int32)), month, "day")
     return parts.select(written.str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)).to_series()
+
+
+def _in_full(year: pl.Expr) -> pl.Expr:
+    return year + pl.when(year >= 100).then(0).when(year >= _FIRST_OLD_YEAR).then(1900).otherwise(2000)
 
 
 def _since_midnight(texts: pl.Series) -> pl.Series:

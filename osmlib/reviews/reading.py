@@ -16,7 +16,7 @@ from osmlib.errors import InputError
 from osmlib.reviews import limits
 from osmlib.reviews.account import Account
 from osmlib.reviews.columns import Layout, find_layout
-from osmlib.reviews.dates import DateReader, orders_proven
+from osmlib.reviews.dates import DateReader, from_parts, orders_proven
 from osmlib.reviews.formats.opening import open_table
 from osmlib.reviews.formats.table import LINE, MALFORMED, Table
 from osmlib.reviews.formats.typed import dataframe_table
@@ -154,7 +154,8 @@ class _Reading:
         """Read ahead to the first batch of dates that proves an order of day and month."""
         with part.open(self.settings) as table:
             layout = self._layout(table)
-            return next(filter(None, (orders_proven(raw[layout.date]) for raw in table.batches(layout))), set())
+            dates = (_cells(raw, layout, part, table.typed)["written_date"] for raw in table.batches(layout))
+            return next(filter(None, map(orders_proven, dates)), set())
 
     @cached_property
     def _order_in_any(self) -> set[str]:
@@ -210,6 +211,7 @@ def _cells(raw: pl.DataFrame, layout: Layout, part: _Part, typed: bool) -> pl.Da
             return column.fill_nan(None)
         return _tidy(column) if tidy and raw[name].dtype == pl.String else column
 
+    dates = [cell(name) for name in layout.date]
     texts = [cell(name, tidy=not typed).cast(pl.String) for name in layout.text]
     text = texts[0]
     if len(texts) > 1:
@@ -217,7 +219,7 @@ def _cells(raw: pl.DataFrame, layout: Layout, part: _Part, typed: bool) -> pl.Da
         text = pl.concat_str(halves, separator="\n", ignore_nulls=True)
     return raw.select(
         MALFORMED,
-        written_date=cell(layout.date),
+        written_date=dates[0] if len(dates) == 1 else from_parts(*dates),
         rating=cell(layout.stars),
         text=text if typed else text.map_batches(_as_written, pl.String),
         category=cell(layout.category).cast(pl.String).fill_null(pl.lit(part.category, pl.String)),

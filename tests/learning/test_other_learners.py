@@ -8,7 +8,7 @@ from making import fully_labelled, key_of, ngrams_of, small_stream, stream_of
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfTransformer
-from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.linear_model import LogisticRegression, Ridge, SGDClassifier
 from sklearn.metrics import brier_score_loss, f1_score, log_loss
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
@@ -128,3 +128,10 @@ def test_negation_reaches_three_words_within_its_clause():
 def test_frugal_needs_fewer_labels_than_the_others():
     scores = osmlib.availability_study(small_stream(), "least_confident", 0.1, learner=["frugal", "logistic", "prior"])
     assert scores.groupby("learner")["log_loss"].mean().idxmin() == "frugal"
+
+
+@pytest.mark.parametrize("study", [osmlib.availability_study, osmlib.acquisition_study])
+@pytest.mark.parametrize("learner", [Ridge(), make_pipeline(MaxAbsScaler(), Ridge())])
+def test_a_regressor_is_refused_by_name(study, learner):
+    with pytest.raises(osmlib.InputError, match=r"(?s)Ridge.*cannot serve.*classifier"):
+        study(small_stream(), learner=learner)

@@ -36,6 +36,7 @@ EXPORTS = {
     "survey": {"Submitted on": DAY, "Your rating (1-5)": 4, "Customer feedback": TEXT, "Date of stay": OTHER_DAY},
     "review is the rating": {"DATE": DAY, "Time": "10:30", "Review": "4", "Stars": 4, "Comment": TEXT},
     "day beside timestamp": {"date": DAY, "timestamp": 1706659200, "stars": 4, "text": TEXT},
+    "votes as score": {"updated_at": OTHER_DAY, "written_date": DAY, "score": 2, "number_of_stars": 4, "text": TEXT},
     "german": {"Datum": DAY, "Bewertung": 4, "Kommentar": TEXT},
 }
 
@@ -104,3 +105,10 @@ def test_a_text_column_may_hold_mostly_dashes(save):
 def test_one_column_cannot_play_two_roles(save):
     with pytest.raises(InputError, match="chosen twice"):
         read_reviews(save(f"date,stars,text\n{DAY},4,fine\n"), text_column="stars")
+
+
+def test_a_description_is_the_text_only_if_nothing_else_is_called_a_review():
+    row = {"date": DAY, "rating": 4, "description": TEXT, "review_source": "Web shop"}
+    assert read_reviews(pd.DataFrame([row]))["text"].tolist() == [TEXT]
+    with pytest.raises(InputError, match="'description' and 'customer_review' could each be the text"):
+        read_reviews(pd.DataFrame([row | {"customer_review": "It leaks"}]))

@@ -40,11 +40,40 @@ def test_spellings_of_a_day(value):
         *["2024-02-01T00:00:00+05:30", "2024-01-31T10:30:00-0800", "2024-01-31 19:30:00+01", "20240131183000"],
         *["1/31/2024 6:30 PM", "Jan 31, 2024 at 1:30 p.m. EST", "31.01.2024, 18:30 Uhr", "45322,7708333333"],
         *["Wed Jan 31 18:30:00 +0000 2024", "Wed, 31 Jan 2024 18:30:00 GMT", "Wed Jan 31 2024 19:30:00 GMT+0100 (CET)"],
+        *["2024-01-31 13:30:00 America/New_York", "1/31/2024 7:30 PM (europe/berlin)", "2024-02-01 00:00 Asia/Kolkata"],
+        *[
+            "2024-01-31T13:30:00-05:00[America/New_York]",
+            "2024-01-31T15:30[America/Sao_Paulo]",
+            "1/31/24 1:30 PM (EST)",
+        ],
+        *["31JAN2024:18:30:00", "31JAN24:18:30:00", "31/Jan/2024:19:30:00 +0100", "2024-01-31 13:30−05:00"],
+        *["31.1.2024 18.30", "31/01/2024 18h30", "31-JAN-24 06.30.00.000000 PM", "20240131T183000Z", "20240131 18:30"],
         datetime(2024, 1, 31, 18, 30, tzinfo=UTC),
     ],
 )
 def test_spellings_of_a_time_come_to_utc(value):
     assert read(value) == [datetime(2024, 1, 31, 18, 30)]
+
+
+def test_each_named_zone_keeps_its_own_summer_time():
+    places = ["Europe/London", "Australia/Sydney", "Mars/Olympus"]
+    assert read(*(f"2024-07-01 12:00 {place}" for place in places)) == [
+        datetime(2024, 7, 1, 11),
+        datetime(2024, 7, 1, 2),
+        None,
+    ]
+
+
+@pytest.mark.parametrize("parts", ["2024,1,2", "2024.0,1.0,2.0", "24,01,02", "2024,January,2"])
+def test_a_date_in_three_columns(save, parts):
+    year, month, day = parts.split(",")
+    reviews = read_reviews(save(f"Day,Month,Year,stars,text\n{day},{month},{year},4,fine\n,,{year},4,undated\n"))
+    assert reviews["date"].tolist() == [datetime(2024, 1, 2)]
+
+
+def test_a_whole_date_goes_before_its_parts(save):
+    reviews = read_reviews(save("year,month,day,date,stars,text\n2023,5,Saturday,2024-01-02,4,fine\n"))
+    assert reviews["date"].tolist() == [datetime(2024, 1, 2)]
 
 
 def test_a_typed_time_in_a_zone_comes_to_utc():

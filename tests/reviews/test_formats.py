@@ -258,3 +258,20 @@ def test_a_damaged_file_is_read_or_refused_in_words(tmp_path_factory, kind, plac
         assert read_reviews(file).stars.between(1, 5).all()
     except InputError as error:
         assert str(error).startswith("reviews: ")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "'date','text','stars'\n'2024-01-31','It''s \"big\", too','4'\n'2024-02-01','Fine','5'\n",
+        "date,text,stars\n2024-01-31,'It\\'s \"big\", too',4\n2024-02-01,'Fine',5\n",
+    ],
+)
+def test_cells_in_single_quotes(save, content):
+    reviews = read_reviews(save(content))
+    assert reviews["text"].tolist() == ['It\'s "big", too', "Fine"] and reviews["stars"].tolist() == [4, 5]
+
+
+def test_single_quotes_inside_double_ones_are_text(save):
+    reviews = read_reviews(save("date,stars,text\n2024-01-31,4,\"Big,'cosy',clean\"\n"))
+    assert reviews["text"].tolist() == ["Big,'cosy',clean"]

@@ -28,15 +28,23 @@ _Record = tuple[int, list[str], list[str] | None]
 
 @dataclass(frozen=True)
 class _Form:
-    """How a file is written: its separator, its header, the lines up to the header's end, and its escape."""
+    """How a file is written: its separator, its header, the lines up to the header's end, its escape and its quote."""
 
     separator: str
     header: list[str]
     skipped: int
     escape: str | None = None
+    quote: str = '"'
 
     def reader(self, lines: Iterable[str], strict: bool) -> Iterator[list[str]]:
-        return csv.reader(lines, delimiter=self.separator, escapechar=self.escape, skipinitialspace=True, strict=strict)
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
 
 
 def delimited_table(text: TextIO, head: str, encoding: str, settings: ReadSettings) -> Table:
@@ -57,9 +65,11 @@ def delimited_table(text: TextIO, head: str, encoding: str, settings: ReadSettin
 def _form(lines: list[str], settings: ReadSettings) -> _Form:
     """The form that gives the best header and then the most rows of its width."""
     _, plain = max((_header(lines, separator, settings) for separator in _SEPARATORS), key=itemgetter(0))
+    if _is_single_quoted(lines[plain.skipped :][:SAMPLE_ROWS], plain.separator):
+        plain = replace(plain, header=[name.strip("'") for name in plain.header], quote="'")
     forms = [plain]
     # R's write.table escapes quotes with a backslash, as MySQL does, and gives its row numbers no header.
-    if any('\\"' in line for line in lines):
+    if any("\\" + plain.quote in line for line in lines):
         forms.append(replace(plain, escape="\\"))
     first_row = "".join(lines[plain.skipped :][:1]).rstrip()
     if re.match(r'"?\d+"?' + re.escape(plain.separator), first_row) and not first_row.endswith(plain.separator):
@@ -70,6 +80,19 @@ def _form(lines: list[str], settings: ReadSettings) -> _Form:
         return sum(map(len, whole))
 
     return max(forms, key=fit) if len(forms) > 1 else plain
+
+
+def _is_single_quoted(rows: list[str], separator: str) -> bool:
+    """Whether most rows have a cell in single quotes, as Weka and some databases write them, and few one in double."""
+
+    def having(quote: str) -> int:
+        border = re.escape(separator)
+        return sum(
+            bool(re.search(rf"(?:^|{border}){quote}", row)) and bool(re.search(rf"{quote}(?:{border}|$)", row))
+            for row in rows
+        )
+
+    return having("'") > max(having('"'), len(rows) / 2)
 
 
 def _header(lines: list[str], separator: str, settings: ReadSettings) -> tuple[tuple[int, ...], _Form]:
