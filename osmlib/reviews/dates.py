@@ -126,8 +126,12 @@ def looks_like_date(values: pl.Series) -> pl.Series:
 
 def from_parts(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
     """Three columns as one spelling with the year first."""
-    year, month, day = (part.cast(pl.String).str.replace(r"\.0*$", "") for part in (year, month, day))
-    return pl.concat_str(_in_full(year.cast(pl.Int32, strict=False)), month, day, separator="-")
+
+    def whole(part: pl.Expr) -> pl.Expr:
+        return part.cast(pl.Float64, strict=False).cast(pl.Int32, strict=False)
+
+    month = pl.coalesce(whole(month).cast(pl.String), month.cast(pl.String))  # which may be a name
+    return pl.concat_str(_in_full(whole(year)), month, whole(day), separator="-")
 
 
 def same_days(one: pl.Series, other: pl.Series) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 import joblib
@@ -43,8 +44,9 @@ def prepare(reviews: Any, *, name: str | None = None, **options: Any) -> Stream:
         stream = _build(reviews, settings, cache.home(), encode=True)
     else:
         stream = _from_files(reviews, StreamSettings.checked(**options), cache.home())
-    log.info("%s", stream.outline.account.summary())
-    return Stream(stream.outline.model_copy(update={"name": name or _name_of(reviews)}), stream.contents, stream.home)
+    outline = stream.outline.model_copy(update={"name": name or _name_of(reviews)})
+    log.info("%s\n%s", outline.describe(), indent(outline.account.summary(), "  "))
+    return Stream(outline, stream.contents, stream.home)
 
 
 def survey(reviews: Any, most_rows: int | None = None, **options: Any) -> Outline:

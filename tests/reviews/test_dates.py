@@ -64,7 +64,7 @@ def test_each_named_zone_keeps_its_own_summer_time():
     ]
 
 
-@pytest.mark.parametrize("parts", ["2024,1,2", "2024.0,1.0,2.0", "24,01,02", "2024,January,2"])
+@pytest.mark.parametrize("parts", ["2024,1,2", "2024.0,1E+00,2.0", "24,01,02", "2024,January,2"])
 def test_a_date_in_three_columns(save, parts):
     year, month, day = parts.split(",")
     reviews = read_reviews(save(f"Day,Month,Year,stars,text\n{day},{month},{year},4,fine\n,,{year},4,undated\n"))
