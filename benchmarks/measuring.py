@@ -15,6 +15,7 @@ import psutil
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 MIB = 2**20
+LOOKING_SHARE = 0.02  # of a core, which a job that keeps all cores busy loses to being watched
 
 
 def measure(command: Sequence[object], cache: Path, **environment: str) -> dict:
@@ -24,14 +25,17 @@ def measure(command: Sequence[object], cache: Path, **environment: str) -> dict:
     """
     environment = os.environ | {"OSMLIB_HOME": str(cache)} | environment
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start, peak, cpu = time.perf_counter(), 0, {}
+        start, peak, cpu, next_look = time.perf_counter(), 0, {}, 0.0
         process = psutil.Popen(list(map(str, command)), env=environment, stdout=output, stderr=errors)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            with suppress(psutil.Error):
-                tree = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_full_info().pss for member in tree))
-                cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in tree}
-            time.sleep(min(0.5, 0.02 + (time.perf_counter() - start) / 50))
+            if time.perf_counter() > next_look:
+                before = time.process_time()
+                with suppress(psutil.Error):
+                    tree = [process, *process.children(recursive=True)]
+                    cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in tree}
+                    peak = max(peak, sum(member.memory_full_info().pss for member in tree))
+                next_look = time.perf_counter() + (time.process_time() - before) / LOOKING_SHARE
+            time.sleep(0.01)
         wall, (_, status, usage) = time.perf_counter() - start, ended
         output.seek(0), errors.seek(0)
         if status:
@@ -41,7 +45,7 @@ def measure(command: Sequence[object], cache: Path, **environment: str) -> dict:
     return {
         "cpu_s": cpu_s,
         "wall_s": wall,
-        "peak_mib": peak / MIB,
+        "peak_mib": max(peak / MIB, usage.ru_maxrss / 1024),
         "largest_mib": usage.ru_maxrss / 1024,
         "lines": lines,
     }

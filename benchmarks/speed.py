@@ -115,7 +115,7 @@ def main() -> None:
     parser.add_argument("streams", type=Path, help="the folder with the three real streams")
     parser.add_argument("baseline", type=Path, help="the folder with plain_sklearn.py and plain_acquisition.py")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--repeats", type=int, default=3, help="the ratios are medians of this many tries")
+    parser.add_argument("--repeats", type=int, default=5, help="the ratios are medians of this many tries")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if "ratios" in arguments.only:
