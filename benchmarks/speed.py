@@ -14,7 +14,13 @@ from measuring import ONE_THREAD, job, measure, print_row, steps
 from osmlib.project import project_path
 
 # The last period played no part in tuning the code.
-PERIODS = [("amazon", "2012-06-04"), ("yelp", "2014-11-03"), ("tripadvisor", "2007-01-01"), ("yelp", "2014-01-06")]
+PERIODS = [
+    ("amazon", "2012-06-04"),
+    ("yelp", "2014-11-03"),
+    ("tripadvisor", "2007-01-01"),
+    ("yelp", "2014-01-06"),
+    ("amazon", "2013-09-02"),
+]
 INPUTS = {"small": ("yelp", "2012-01-02", 26), "large": ("tripadvisor", "2007-01-01", 104)}
 OSMLIB = [sys.executable, "-m", "osmlib"]
 
