@@ -93,6 +93,7 @@ def swap(current: Ranking, candidates: Ranking, settings: AcquisitionSettings, r
     kept = keeping.best(settings.size - int(settings.size * settings.replace_share + 1e-9))
     # A feature dropped as unimportant may earn its place back. Any other would at once, and nothing would change.
     barred, wanted = kept if position == "least" else current.keys, settings.size - len(kept)
+    # Cutting to the best first spares copying a window's whole vocabulary.
     added = candidates.on(candidates.best(wanted + len(barred))).without(barred).best(wanted)
     space = np.concatenate([kept, added])
     return np.sort(np.concatenate([space, keeping.without(space).best(settings.size - len(space))]))

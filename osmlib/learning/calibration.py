@@ -8,7 +8,7 @@ from osmlib.stream.weeks import Labels
 MOST_STEPS = 100
 PRECISION = 1e-8  # of the loss that a further step would gain
 LEAST_SPREAD = 1e-6  # scores that are closer together than this say nothing
-_RIDGE = 1e-12
+_RIDGE = 1e-12  # keeps the step finite for such scores
 
 
 def stratified_folds(labels: Labels, folds: int) -> NDArray[np.intp]:

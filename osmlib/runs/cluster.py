@@ -63,7 +63,8 @@ def _edited_modules() -> list[str]:
     changed = {}
     for module in list(sys.modules.values()):
         with suppress(KeyError, TypeError, OSError):
-            changed[vars(module)["__file__"]] = Path(vars(module)["__file__"]).stat().st_mtime_ns
+            file = vars(module)["__file__"]
+            changed[file] = Path(file).stat().st_mtime_ns
     return [file for file, time in changed.items() if _first_seen.setdefault(file, time) != time]
 
 

@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 from osmlib.errors import InputError
 from osmlib.progress import with_progress
 from osmlib.runs.grid import has_own_part
-from osmlib.runs.store import CODE, Store
+from osmlib.runs.store import Store
 from osmlib.runs.study import set_up, study_of, unscored_weeks
 from osmlib.runs.workers import on_this_machine
 from osmlib.settings.executing import ExecutionSettings
@@ -59,7 +59,7 @@ def execute(
     wanted, grid = [runs[position] for position in missing], uuid.uuid4().hex
     n_jobs = min(len(missing), joblib.effective_n_jobs(execution.n_jobs))
     # A user's own code may have been edited since the last grid.
-    workers: Any = on_this_machine(stream, grid if any(map(has_own_part, wanted)) else CODE.current())
+    workers: Any = on_this_machine(stream, grid if any(map(has_own_part, wanted)) else store.code)
     if execution.scheduler:
         from osmlib.runs.cluster import on_cluster
 

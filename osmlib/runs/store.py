@@ -24,8 +24,8 @@ class Store:
 
     def __init__(self, stream: Stream) -> None:
         outline = stream.outline
-        self._folder = stream.home / "runs"
-        self._context = (outline.fingerprint, outline.labelled_weeks, outline.change_points, CODE.current())
+        self._folder, self.code = stream.home / "runs", CODE.current()
+        self._context = (outline.fingerprint, outline.labelled_weeks, outline.change_points, self.code)
 
     def _path(self, run: RunSettings) -> Path:
         return self._folder / cache.digest(self._context, study_of(run).name, identity(run))
